@@ -1,5 +1,5 @@
 // Bench times toolbelt beside other Go stacks in one run, and prints the ratios
-// as Markdown tables. docs/performance.md has the method.
+// as Markdown tables. README.md has the method.
 package main
 
 import (
