@@ -98,7 +98,7 @@ func (b *binding) refuse(ctx context.Context, c *Call, refusal policy.Refusal) (
 }
 
 func (r *Request) hookPanicked(p *deadline.Panic) answer.Outcome {
-	if r.passed && (r.rare.runs == nil || r.rare.runs.Load() > 0) {
+	if r.passed && (r.rare.passage == nil || r.rare.passage.runs.Load() > 0) {
 		return r.voice().Failure(p)
 	}
 	return r.voice().Broken(p)
@@ -162,20 +162,27 @@ func (r *Request) accept(ctx context.Context, verdict args.Verdict, refusal *ans
 		r.passed = true
 		return true
 	}
-	problems, areProblems := errors.AsType[*ArgumentError](d.Err)
+
 	switch v := r.voice(); {
 	case d.Ending == args.Refused:
 		*refusal = v.Refused(d.Problems, d.Count)
-	case d.Ending == args.Rejected && areProblems && r.tool.decode != nil:
-		*refusal = v.Refused(problems.list(r.tool.maxProblems), len(problems.Problems))
 	case d.Ending == args.Rejected:
-		*refusal = v.Rejected(d.Err)
+		*refusal = r.rejected(d.Err)
 	case d.Ending == args.OutOfTime && ctx.Err() == nil:
 		*refusal = v.CheckTookTooLong()
 	default:
 		*refusal = v.Skipped(ctx, d.Err)
 	}
 	return false
+}
+
+// rejected words the error of a Validate method or a decode function.
+func (r *Request) rejected(err error) answer.Outcome {
+	problems, areProblems := errors.AsType[*ArgumentError](err)
+	if areProblems && r.tool.decode != nil {
+		return r.voice().Refused(problems.list(r.tool.maxProblems), len(problems.Problems))
+	}
+	return r.voice().Rejected(err)
 }
 
 // makeFinal completes the outcome of an [Answer].
@@ -209,8 +216,13 @@ func (r *Request) shorten(ctx context.Context, out *answer.Outcome) {
 
 // applyMiddleware takes the call through the host's middleware, which ends in applyPolicies.
 func (r *Request) applyMiddleware(ctx context.Context, out *answer.Outcome) {
-	r.own().runs = new(runCount)
+	r.own().passage = new(passage)
 	*out = r.tool.handler(ctx, r).outcome()
+	if inner := r.rare.passage.interrupted.Load(); inner != nil && out.Status == answer.Interrupted {
+		out.WhenRunEnds = func(do func(answer.Outcome)) {
+			inner.WhenRunEnds(func(late answer.Outcome) { do(r.voice().EndedUnseen(late)) })
+		}
+	}
 }
 
 // chain returns middleware around the policies, or nil if there is none.
@@ -219,18 +231,22 @@ func chain(middleware []Middleware) Handler {
 		return nil
 	}
 	handler := func(ctx context.Context, req *Request) Result {
-		req.rare.runs.Add(1)
+		passage := req.rare.passage
+		passage.runs.Add(1)
 		var out answer.Outcome
 		req.applyPolicies(ctx, &out)
 		if !out.Status.Ran() {
-			req.rare.runs.Add(-1)
+			passage.runs.Add(-1)
+		}
+		if out.WhenRunEnds != nil {
+			passage.interrupted.Store(new(out))
 		}
 		return newResult(&Call{}, nil, &out)
 	}
 	for _, wrap := range slices.Backward(middleware) {
 		wrapped := wrap(handler)
 		handler = func(ctx context.Context, req *Request) Result { // what it returns must keep the promises too
-			out := req.voice().Adopt(ctx, wrapped(ctx, req).outcome(), req.rare.runs.Load() > 0)
+			out := req.voice().Adopt(ctx, wrapped(ctx, req).outcome(), req.rare.passage.runs.Load() > 0)
 			return newResult(&Call{}, nil, &out)
 		}
 	}
@@ -252,7 +268,7 @@ func (r *Request) applyPolicies(ctx context.Context, out *answer.Outcome) {
 		return out
 	}
 	c := &policy.Call{
-		ID: r.CallID, Key: r.rare.key, Ticket: r.rare.ticket, Batch: r.rare.batch, Job: r.rare.job,
+		ID: r.CallID, Key: r.rare.key, MadeBy: r.rare.origin, Ticket: r.rare.ticket, Batch: r.rare.batch, Job: r.rare.job,
 		Args: r.checked(), Voice: r.voice(), Input: r.Input, Run: run, Log: r.logFailure,
 	}
 	if b.timeout > 0 {
@@ -337,7 +353,12 @@ func (r *Request) attempt(ctx context.Context, job *deadline.Context, out *answe
 	}()
 	input := r.input
 	if b.runsOnCopy {
-		input = b.copyOf(input)
+		var err error
+		input, err = b.copyOf(input)
+		if err != nil {
+			*out = r.rejected(err)
+			return
+		}
 	}
 
 	value, err := b.run(ctx, input)

@@ -45,7 +45,7 @@ type source struct {
 
 	// These are set only by Decoded.
 	decode    args.Validator
-	copyInput func(input any) any
+	copyInput func(input any) (any, error)
 
 	identity *toolIdentity
 }
@@ -285,7 +285,6 @@ type shared struct {
 	abandoned atomic.Int64
 
 	pages *policy.Pages // nil without PageResults
-
 }
 
 func newShared() *shared { return &shared{id: sync.OnceValue(newID), memory: store.NewPrivate()} }
@@ -373,10 +372,11 @@ func (b *binding) bindPolicies(inView bool) {
 	p.Prepare()
 }
 
-// copyOf returns a copy of an input that has passed.
-func (b *binding) copyOf(input any) any {
+// copyOf returns a copy of an input that has passed. For a [Decoded] tool it fails
+// if a rule no longer holds, as one about the present time may not.
+func (b *binding) copyOf(input any) (any, error) {
 	if b.copyInput != nil {
 		return b.copyInput(input)
 	}
-	return b.checker.CopyInput(input)
+	return b.checker.CopyInput(input), nil
 }

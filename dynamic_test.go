@@ -1,6 +1,8 @@
 package toolbelt_test
 
 import (
+	"context"
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -29,6 +31,31 @@ func TestLargeValuesUnderUnusualSchemas(t *testing.T) {
 		`{"required":["k"],"properties":{"k":{"const":"b"},"l":{"items":{"type":"integer"}}}}]}`)
 	assert.False(t, c.Call(t.Context(), `{"k":"a","c":{"k":"b","l":[`+ones+`1]}}`).IsError())
 	refused(t, c, `{"k":"b","l":[`+ones+`true]}`, "l[11000]: must be an integer")
+}
+
+func TestARuleThatStopsHoldingAfterTheCheck(t *testing.T) {
+	decodes, runs := 0, 0
+	decode := func(json.RawMessage) ([]string, error) {
+		decodes++
+		if decodes > 1 {
+			return nil, &toolbelt.ArgumentError{Problems: []struct{ Path, Message string }{{Path: "at", Message: "must be in the future"}}}
+		}
+		return []string{"soon"}, nil
+	}
+	run := func(context.Context, []string) (any, error) {
+		runs++
+		return nil, nil
+	}
+	var seen any
+	look := toolbelt.Use(func(next toolbelt.Handler) toolbelt.Handler {
+		return func(ctx context.Context, req *toolbelt.Request) toolbelt.Result {
+			seen = req.Input()
+			return next(ctx, req)
+		}
+	})
+	refused(t, toolbelt.Decoded("remind", "", json.RawMessage(`{}`), decode, run, look), `{}`, "at: must be in the future")
+	assert.Equal(t, []string{"soon"}, seen)
+	assert.Zero(t, runs)
 }
 
 // FuzzSchema checks that any schema is refused or gives a tool that answers every call.

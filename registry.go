@@ -205,8 +205,7 @@ func (r *Registry) route(ctx context.Context, c *Call, turn *policy.Turn) (*bind
 		return tool.Value, &arrival{refusal: func(_ context.Context, v *answer.Voice) answer.Outcome { return v.NotFinal(other) }}
 	}
 	if turn != nil && !r.base.independentCalls {
-		if hold, earlier := turn.Holds(tool.Value.readOnly); hold != answer.NoHold {
-			held := func(_ context.Context, v *answer.Voice) answer.Outcome { return v.Held(hold, earlier) }
+		if held := turn.HoldsBack(tool.Value.readOnly); held != nil {
 			return tool.Value, &arrival{refusal: held}
 		}
 	}

@@ -35,17 +35,22 @@ type Request struct {
 type rareFields struct {
 	voice    answer.Voice // it has the call's secrets
 	key      string       // the idempotency key
+	origin   string       // of the Call
 	ticket   *policy.Ticket
 	batch    *policy.Batch
 	job      *policy.Job
 	supplied []any
 	repairs  []Repair
 	spent    time.Duration // on checking
-	runs     *runCount     // set for a call with middleware
+	passage  *passage      // set for a call with middleware
 }
 
-// A runCount counts the times that middleware has let a call through, and the tool may have run.
-type runCount = atomic.Int32
+// A passage is what has happened inside a call's middleware, which may call next
+// any number of times, and on any goroutine.
+type passage struct {
+	runs        atomic.Int32                   // the times that the tool may have run
+	interrupted atomic.Pointer[answer.Outcome] // the latest whose run goes on
+}
 
 // newRequestWith returns a request with room for its input, in one allocation.
 func newRequestWith[In any]() *Request {
@@ -65,6 +70,9 @@ func (r *Request) start(ctx context.Context, b *binding, c *Call, how *arrival) 
 	r.rare = &b.common
 	if c.IdempotencyKey != "" && !b.isSearch { // a stored answer would load nothing
 		r.own().key = c.IdempotencyKey
+	}
+	if c.Origin != "" {
+		r.own().origin = c.Origin
 	}
 	if how != nil && how.ticket != nil {
 		r.own().ticket = how.ticket
@@ -107,7 +115,11 @@ func (r *Request) Input() any {
 	if !r.passed {
 		return nil
 	}
-	return r.tool.inputValue(r.tool.copyOf(r.input))
+	input, err := r.tool.copyOf(r.input)
+	if err != nil { // where a hook can look during the run, Run has a copy, so this one is unchanged
+		input = r.input
+	}
+	return r.tool.inputValue(input)
 }
 
 // Args returns the arguments as the tool gets them, in a form that is safe to

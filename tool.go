@@ -108,12 +108,10 @@ func Decoded[In any](name, description string, schema json.RawMessage, decode fu
 		inputValue: func(in any) any { return in.(*input).value },
 		run:        func(ctx context.Context, in any) (any, error) { return fn(ctx, in.(*input).value) },
 		decode:     decodeInput,
-		copyInput: func(in any) any {
+		copyInput: func(in any) (any, error) {
 			copied := &input{Input: in.(*input).Input}
-			if err := decodeInput(context.Background(), "", copied); err != nil {
-				panic(fmt.Errorf("decode refused arguments that it had accepted: %w", err))
-			}
-			return copied
+			err := decodeInput(context.Background(), "", copied)
+			return copied, err
 		},
 	}, opts)
 }

@@ -226,6 +226,7 @@ func (t *turnRun) resume(i int, a Approval, pause *policy.Pause, decide func(App
 		how = t.place(i, &c, &arrival{ticket: pause.Ticket, refusal: pause.Refusal})
 	} else {
 		t.batch = policy.BatchAfter(answer.Approval(a), t.batch.Digest)
+		how = &arrival{refusal: policy.UnsureOfThePast(t.unknown(c.Name))}
 	}
 	b.serve(t.ctx, &c, how, &t.results[i])
 	t.note(i, b.readOnly)
@@ -314,6 +315,7 @@ func (r *Registry) Resume(ctx context.Context, a Approval, d Decision) (res Resu
 	b := tool.Value
 	ticket, refusal := b.policies.Resume(ctx, answer.Approval(a), d.decision)
 	c.Args = ticket.Args()
+	c.Origin = ticket.MadeBy()
 	c.IdempotencyKey = ticket.Key()
 	b.serve(r.mark(ctx), c, &arrival{ticket: ticket, refusal: refusal}, &res)
 	return res

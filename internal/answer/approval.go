@@ -54,7 +54,7 @@ func (v *Voice) ApprovalWrong() Outcome {
 
 // ApprovalGone answers a resumed call of whose approval nothing is known any more.
 func (v *Voice) ApprovalGone() Outcome {
-	return v.say(Denied, errApprovalGone, v.Tool+" did not run now: "+errApprovalGone.Error()+". If it was approved, it may have run then.")
+	return v.say(Denied, &unknownPast{errApprovalGone}, v.Tool+" did not run now: "+errApprovalGone.Error()+". If it was approved, it may have run then.")
 }
 
 // ApprovalAnswered answers a resumed call whose approval has had its answer.
@@ -62,5 +62,5 @@ func (v *Voice) ApprovalAnswered(approved bool) Outcome {
 	if !approved {
 		return v.didNotRun(Denied, errApprovalGone, "its approval was answered already, and was denied.")
 	}
-	return v.say(Denied, errApprovalGone, v.Tool+" did not run now: its approval was answered already. It was approved, so it may have run then.")
+	return v.say(Denied, &unknownPast{errApprovalGone}, v.Tool+" did not run now: its approval was answered already. It was approved, so it may have run then.")
 }

@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 
@@ -65,6 +66,23 @@ func (v *Voice) JobDied() Outcome {
 	out := v.say(Interrupted, errJobDied, v.Tool+" stopped without a result, and will not be started again."+v.mayHaveHappened())
 	out.Reused = true
 	return out
+}
+
+// EndedUnseen takes the place of the outcome of a run that ended after its call,
+// and that the host's middleware has therefore not seen. Middleware may be there
+// to keep part of a result from the model, so only how it ended is told.
+func (v *Voice) EndedUnseen(late Outcome) Outcome {
+	switch {
+	case late.Succeeded():
+		out := v.say(OK, nil, v.Tool+" succeeded after its time was up. Its result was not kept.")
+		out.Truncated = true
+		return out
+	case late.Status == Failed:
+		return v.say(Failed, late.Err, v.Tool+" failed after its time was up.")
+	case !late.Status.Ran():
+		return v.didNotRun(late.Status, late.Err, "it gave up after its time was up.")
+	}
+	return v.Interrupted(context.DeadlineExceeded, late.Err)
 }
 
 // JobHadEnded answers a request to stop a job that had this outcome already.

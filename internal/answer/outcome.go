@@ -119,6 +119,12 @@ func (o *Outcome) Retryable() bool {
 	return o.Status == Internal || o.Status == Interrupted
 }
 
+// MayHaveRunBefore reports whether the outcome is from [Voice.UnsureOfThePast].
+func (o *Outcome) MayHaveRunBefore() bool {
+	_, isUnknown := errors.AsType[*unknownPast](o.Err)
+	return isUnknown
+}
+
 // WhenStopped calls do once the run has really stopped: now, or later if it outlives its call.
 func (o *Outcome) WhenStopped(do func()) {
 	if o.WhenRunEnds == nil {
@@ -149,3 +155,8 @@ var ErrNotRun = errors.New("the action was not carried out")
 type unshown struct{ error }
 
 func (e *unshown) Unwrap() error { return e.error }
+
+// unknownPast is the cause of a call that did not run now, and may have run before.
+type unknownPast struct{ error }
+
+func (e *unknownPast) Unwrap() error { return e.error }

@@ -31,7 +31,7 @@ func (v *Voice) Skipped(ctx context.Context, cause error) Outcome {
 
 // Broken is Skipped for a cause that is always private, such as a panic.
 func (v *Voice) Broken(cause error) Outcome {
-	return v.private(Skipped, cause, " did not run, because of an internal error", "")
+	return v.private(Skipped, cause, v.notRun()+", because of an internal error", "")
 }
 
 // Misconfigured answers a call to a tool or registry that has a mistake in its definition.
@@ -119,7 +119,6 @@ func (v *Voice) Unavailable() Outcome {
 
 // Unknown answers a call to a tool that is not among the visible ones.
 func (v *Voice) Unknown(name string, visible []string) Outcome {
-
 	quoted := jsonx.Quote(safetext.Excerpt(name, maxName, v.Secrets))
 	forms := args.ToolNames(name)
 	var advice string
@@ -131,7 +130,7 @@ func (v *Voice) Unknown(name string, visible []string) Outcome {
 	default:
 		advice = "The tools are " + args.List(len(visible), func(i int) string { return visible[i] }) + "."
 	}
-	return v.say(UnknownTool, fmt.Errorf("%w %s", errUnknownTool, quoted), "Unknown tool "+quoted+"; it did not run. "+advice)
+	return v.say(UnknownTool, fmt.Errorf("%w %s", errUnknownTool, quoted), "Unknown tool "+quoted+"; it"+v.notRun()+". "+advice)
 }
 
 var (
@@ -207,8 +206,13 @@ func (v *Voice) HeldBefore() Outcome {
 // Held answers a call that an earlier one, to the tool named earlier, holds back.
 func (v *Voice) Held(hold Hold, earlier string) Outcome {
 	earlier = safetext.Excerpt(earlier, maxName, v.Secrets)
-	reason := "the earlier call to " + earlier + " did not succeed. Call it again if it should run all the same."
+	var reason string
 	switch hold {
+	case AfterFailure:
+		reason = "the earlier call to " + earlier + " did not succeed."
+		if !v.unsureOfThePast {
+			reason += " Call it again if it should run all the same."
+		}
 	case AfterJob:
 		reason = "the earlier call to " + earlier + " is still running. Call it again once that has succeeded."
 	case AfterUnknown:
@@ -216,5 +220,5 @@ func (v *Voice) Held(hold Hold, earlier string) Outcome {
 	case AfterParked:
 		reason = "the earlier call to " + earlier + " is waiting for approval."
 	}
-	return v.say(Skipped, errHeld, v.Tool+" did not run, because "+reason)
+	return v.say(Skipped, errHeld, v.Tool+v.notRun()+", because "+reason)
 }

@@ -31,6 +31,24 @@ type Voice struct {
 
 	// Unpack takes apart a result that is more than a value.
 	Unpack func(returned any) (value any, media []Media, final bool)
+
+	unsureOfThePast bool
+}
+
+// UnsureOfThePast returns the voice for a call that may be a repeat, when what
+// became of its first attempt cannot be learned. It never says that nothing ran.
+func (v *Voice) UnsureOfThePast() *Voice {
+	unsure := *v
+	unsure.unsureOfThePast = true
+	return &unsure
+}
+
+// notRun follows the tool's name in every sentence which says that it did not run.
+func (v *Voice) notRun() string {
+	if v.unsureOfThePast {
+		return " did not run now"
+	}
+	return " did not run"
 }
 
 // Safe makes any text fit for the model.
@@ -50,6 +68,10 @@ func (v *Voice) SafeFor(status Status, text string) (safe string, cut bool) {
 
 // say returns an outcome with this text.
 func (v *Voice) say(status Status, cause error, text string) Outcome {
+	if v.unsureOfThePast {
+		cause = &unknownPast{cause}
+		text += " If this is a repeat, it may have run before, so check before you call it again."
+	}
 	out := Outcome{Status: status, Err: cause}
 	out.Text, out.Truncated = v.Safe(text)
 	return out
@@ -57,7 +79,7 @@ func (v *Voice) say(status Status, cause error, text string) Outcome {
 
 // didNotRun returns an outcome that gives the reason why the tool did not run.
 func (v *Voice) didNotRun(status Status, cause error, reason string) Outcome {
-	return v.say(status, cause, v.Tool+" did not run: "+reason)
+	return v.say(status, cause, v.Tool+v.notRun()+": "+reason)
 }
 
 // private answers for a cause that the model may not read. The log has it under the reference.

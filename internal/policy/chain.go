@@ -50,6 +50,7 @@ type Tool struct {
 type Call struct {
 	ID     string
 	Key    string  // the idempotency key
+	MadeBy string  // the Origin of the toolbelt.Call
 	Ticket *Ticket // set for a resumed call
 	Batch  *Batch  // set for a call of a turn that may pause, or did
 	Job    *Job    // set for a call to a background tool
@@ -89,7 +90,6 @@ func (t *Tool) Prepare() {
 		step
 		used bool
 	}{
-
 		{t.once, true},    // any call may have a key
 		{t.approve, true}, // and may have been parked under an earlier definition
 		{startPatience, t.Patience > 0},
@@ -168,8 +168,12 @@ func (c *Call) meter(ctx context.Context) *deadline.Meter {
 
 // failed answers a call that cannot go on because a step failed.
 func (c *Call) failed(ctx context.Context, err error) answer.Outcome {
+	return c.failedIn(ctx, c.Voice, err)
+}
+
+func (c *Call) failedIn(ctx context.Context, v *answer.Voice, err error) answer.Outcome {
 	if c.isLate() && ctx.Err() == nil {
-		return c.Voice.TooLateToStart()
+		return v.TooLateToStart()
 	}
-	return c.Voice.Skipped(ctx, err)
+	return v.Skipped(ctx, err)
 }

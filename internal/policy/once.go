@@ -54,7 +54,7 @@ func (t *Tool) once(ctx context.Context, c *Call, next handler) answer.Outcome {
 		first, err := k.claimOrFind(ctx)
 		switch {
 		case err != nil:
-			return c.failed(ctx, fmt.Errorf("idempotency key: %w", err))
+			return k.failed(ctx, fmt.Errorf("idempotency key: %w", err))
 		case k.claim != nil:
 			return k.run(ctx, next)
 		case first == nil: // it has just gone
@@ -89,6 +89,14 @@ type keyed struct {
 	claim          *store.Claim // nil until it has the key
 	waiting, ended atomic.Bool
 	settlements    atomic.Int32 // a run that ends late is settled twice
+}
+
+// failed answers a call that does not have its key, so that another may have run the tool.
+func (k *keyed) failed(ctx context.Context, err error) answer.Outcome {
+	if k.tool.ReadOnly {
+		return k.call.failed(ctx, err)
+	}
+	return k.call.failedIn(ctx, k.call.Voice.UnsureOfThePast(), err)
 }
 
 // record returns the call's record, with a fresh lease.
@@ -164,7 +172,7 @@ func (k *keyed) waitFor(ctx context.Context, first *attempt, pause time.Duration
 	case hasStarted:
 		return c.Voice.Unrecorded(), false
 	}
-	return c.failed(ctx, deadline.ErrOutOfTime), false
+	return k.failed(ctx, deadline.ErrOutOfTime), false
 }
 
 var errKeyLost = errors.New("idempotency key: its lease ran out, and another call has taken it")
@@ -197,7 +205,7 @@ func (k *keyed) start(ctx context.Context) (stopped answer.Outcome, ok bool) {
 	k.waiting.Store(false)
 	held, err := k.claim.Replace(bounded, k.record(k.claim.Token, false, nil))
 	if err == nil && !held {
-		err = errKeyLost
+		return k.failed(ctx, errKeyLost), false
 	}
 	if err != nil {
 		return k.call.failed(ctx, err), false

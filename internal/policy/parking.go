@@ -31,6 +31,7 @@ type parkedCall struct {
 	Args string `json:"args"`
 	inputDigest
 	Origin *Origin `json:"origin,omitempty"`
+	MadeBy string  `json:"madeBy,omitempty"`
 
 	Key       string `json:"idempotencyKey,omitempty"`
 	BinaryKey []byte `json:"binaryKey,omitempty"` // in its place, for a key that JSON would change
@@ -66,7 +67,7 @@ func (t *Tool) writeParked(ctx context.Context, c *Call, a *answer.Approval, q *
 	case id.host.Guarded:
 		return errLiveValue
 	}
-	call := parkedCall{Args: c.Args.Text, inputDigest: id.digest(), Origin: &t.Origin, Key: c.Key}
+	call := parkedCall{Args: c.Args.Text, inputDigest: id.digest(), Origin: &t.Origin, MadeBy: c.MadeBy, Key: c.Key}
 	if !utf8.ValidString(c.Key) {
 		call.Key, call.BinaryKey = "", []byte(c.Key)
 	}
@@ -115,6 +116,9 @@ type Ticket struct {
 // Args returns the call's arguments.
 func (k *Ticket) Args() string { return k.call.Args }
 
+// MadeBy returns the call's [Call.MadeBy].
+func (k *Ticket) MadeBy() string { return k.call.MadeBy }
+
 // Key returns the call's idempotency key.
 func (k *Ticket) Key() string { return k.call.Key + string(k.call.BinaryKey) }
 
@@ -123,6 +127,11 @@ type Refusal func(context.Context, *answer.Voice) answer.Outcome
 
 func because(err error) Refusal {
 	return func(ctx context.Context, v *answer.Voice) answer.Outcome { return v.Skipped(ctx, err) }
+}
+
+// UnsureOfThePast returns refusal in words which allow that an earlier attempt at the call ran.
+func UnsureOfThePast(refusal Refusal) Refusal {
+	return func(ctx context.Context, v *answer.Voice) answer.Outcome { return refusal(ctx, v.UnsureOfThePast()) }
 }
 
 func approvalWrong(_ context.Context, v *answer.Voice) answer.Outcome { return v.ApprovalWrong() }
@@ -166,7 +175,7 @@ func (k *Ticket) open(ctx context.Context) Refusal {
 	}
 	switch {
 	case err != nil:
-		return k.unanswered(err)
+		return UnsureOfThePast(k.unanswered(err))
 	case parked == nil || !k.isAnswered && !time.Now().Before(a.Expires):
 		return approvalGone
 	case k.isAnswered:
@@ -206,8 +215,8 @@ func (k *Ticket) answer(ctx context.Context, approved bool) (*store.Claim, Refus
 	}
 	won, err := claim.Take(ctx, k.value(), answered)
 	switch {
-	case err != nil:
-		return nil, because(err)
+	case err != nil: // another may have answered it since it was opened
+		return nil, UnsureOfThePast(because(err))
 	case won:
 		return claim, nil
 	}

@@ -100,7 +100,7 @@ func safely(decide func() Decision) (d Decision, err error) {
 func (b *Batch) keeps(key string, out answer.Outcome) bool {
 	isOwnKey := b != nil && strings.HasPrefix(key, b.keyPrefix())
 	wasNotTried := out.Status == answer.Skipped && !errors.Is(out.Err, answer.ErrNotRun)
-	return isOwnKey && out.Parked == nil && !wasNotTried
+	return isOwnKey && out.Parked == nil && !wasNotTried && !out.MayHaveRunBefore()
 }
 
 // A holdRecord says whether a write of a resumed turn was held back.
@@ -114,12 +114,11 @@ type holdRecord struct {
 // differ on the writes behind it. The first to come to a write decides for all:
 // a model that read "did not run" may have made the call again.
 func (t *Tool) AgreeOnHold(ctx context.Context, b *Batch, position int, turn *Turn) Refusal {
-	hold, earlier := turn.Holds(false)
-	held := func(_ context.Context, v *answer.Voice) answer.Outcome { return v.Held(hold, earlier) }
-	if hold == answer.AfterFailure || hold == answer.AfterParked {
+	held := turn.HoldsBack(false)
+	if turn.hold == answer.AfterFailure || turn.hold == answer.AfterParked {
 		return held
 	}
-	wouldHold := hold != answer.NoHold
+	wouldHold := held != nil
 	if wouldHold && ctx.Err() != nil { // the end of the request may be the very cause
 		var cancel context.CancelFunc
 		ctx, cancel = store.Briefly(ctx)
@@ -127,12 +126,14 @@ func (t *Tool) AgreeOnHold(ctx context.Context, b *Batch, position int, turn *Tu
 	}
 	first, err := t.firstHold(ctx, store.Hold.Key(store.Caller(ctx), b.KeyAt(position)), &holdRecord{Held: wouldHold})
 	switch {
-	case err == nil && !first.Held:
+	case err != nil && wouldHold:
+		return UnsureOfThePast(held)
+	case err != nil:
+		return UnsureOfThePast(because(fmt.Errorf("recording the turn's progress: %w", err)))
+	case !first.Held:
 		return nil
 	case wouldHold:
 		return held
-	case err != nil:
-		return because(fmt.Errorf("recording the turn's progress: %w", err))
 	}
 	return func(_ context.Context, v *answer.Voice) answer.Outcome { return v.HeldBefore() }
 }

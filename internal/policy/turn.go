@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/toolbelt/toolbelt/internal/answer"
 )
@@ -14,6 +15,9 @@ type Turn struct {
 	earlier string // the tool whose call holds the rest back
 
 	unsettled string // the first tool whose call, a read too, has not succeeded
+
+	// mayHaveRun is set if the turn may be a repeat, and what ran the first time is not known.
+	mayHaveRun bool
 }
 
 // Note takes in the outcome of the turn's next call.
@@ -21,12 +25,15 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 	if !out.Succeeded() && t.unsettled == "" {
 		t.unsettled = cmp.Or(tool, "a tool")
 	}
+	t.mayHaveRun = t.mayHaveRun || out.MayHaveRunBefore()
 	hold := answer.NoHold
 	switch {
 	case out.Parked != nil:
 		hold = answer.AfterParked
 	case out.Job != "":
 		hold = answer.AfterJob
+	case out.MayHaveRunBefore(): // after a read too, or the writes behind it could run twice
+		hold = answer.AfterFailure
 	case readOnly || out.Succeeded():
 	case out.Status == answer.Interrupted:
 		hold = answer.AfterUnknown
@@ -42,11 +49,16 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 // Unsettled returns a tool whose call failed, is parked or is still running, or "". A final answer cannot stand on that.
 func (t *Turn) Unsettled() string { return t.unsettled }
 
-// Holds returns why the next call may not run, or [answer.NoHold]. After a
+// HoldsBack returns the refusal for the next call, or nil if it may run. After a
 // failure a read goes on, since the model may need it to see what went wrong.
-func (t *Turn) Holds(readOnly bool) (hold answer.Hold, earlier string) {
-	if readOnly && t.hold <= answer.AfterJob {
-		return answer.NoHold, ""
+func (t *Turn) HoldsBack(readOnly bool) Refusal {
+	if t.hold == answer.NoHold || readOnly && t.hold <= answer.AfterJob {
+		return nil
 	}
-	return t.hold, t.earlier
+	hold, earlier := t.hold, t.earlier
+	held := func(_ context.Context, v *answer.Voice) answer.Outcome { return v.Held(hold, earlier) }
+	if t.mayHaveRun && !readOnly {
+		return UnsureOfThePast(held)
+	}
+	return held
 }

@@ -1,0 +1,96 @@
+package policy_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+)
+
+func TestARepeatWhosePastIsUnknownNeverSaysThatNothingRan(t *testing.T) {
+	assertUnsure := func(t *testing.T, results ...toolbelt.Result) {
+		t.Helper()
+		for _, res := range results {
+			assert.False(t, res.Status.Ran(), res.Text)
+			assert.Contains(t, res.Text, "did not run now")
+			assert.Contains(t, res.Text, "may have run")
+			assert.NotContains(t, res.Text, "Call it again")
+		}
+	}
+	resumedOnce := func(t *testing.T, reg *toolbelt.Registry, names string) (again func() []toolbelt.Result) {
+		calls := turnOf(names)
+		paused := viaJSON(t, reg.CallAll(t.Context(), calls))
+		again = func() []toolbelt.Result { return reg.ResumeAll(t.Context(), calls, paused, approveAll) }
+		require.Equal(t, "ok ok", statusesOf(again()))
+		return again
+	}
+	inBubble(t, "a turn that is resumed after its records have expired", func(t *testing.T, s *shop) {
+		again := resumedOnce(t, s.replica(), "charge ship")
+		time.Sleep(100 * time.Hour)
+		assertUnsure(t, again()...)
+		assertUnsure(t, again()...)
+		assert.Equal(t, "charge ship", s.ran())
+	})
+	inBubble(t, "also when the parked call was a read", func(t *testing.T, s *shop) {
+		reg := s.replica()
+		always := toolbelt.NeedsApprovalIf(func(struct{}) bool { return true })
+		require.NoError(t, reg.Add(named("peek", constant("seen"), toolbelt.ReadOnly(), always)))
+		again := resumedOnce(t, reg, "peek ship")
+		time.Sleep(100 * time.Hour)
+		assertUnsure(t, again()...)
+		assert.Equal(t, "ship", s.ran())
+	})
+	inBubble(t, "a turn whose tool is gone", func(t *testing.T, s *shop) {
+		reg := s.replica()
+		again := resumedOnce(t, reg, "charge ship")
+		require.NoError(t, reg.Remove("charge"))
+		assertUnsure(t, again()...)
+	})
+	inBubble(t, "a turn or a key while the store is down", func(t *testing.T, s *shop) {
+		store := newSpyStore()
+		s.store = store
+		reg := s.replica()
+		again := resumedOnce(t, reg, "charge ship")
+		turn := []toolbelt.Call{keyed("ship", "{}", "1"), keyed("mail", "{}", "2")}
+		require.Equal(t, "ok ok", statusesOf(reg.CallAll(t.Context(), turn)))
+
+		store.down.Store(true)
+		assertUnsure(t, again()...)
+		assertUnsure(t, reg.CallAll(t.Context(), turn)...)
+		store.down.Store(false)
+		assert.Equal(t, "ok ok", statusesOf(again()))
+	})
+}
+
+func TestAResumedCallKeepsItsOrigin(t *testing.T) {
+	inBubble(t, "in another process", func(t *testing.T, s *shop) {
+		parked := s.replica().Call(t.Context(), toolbelt.Call{Name: "charge", Args: "{}", Origin: "code_execution"}).Parked
+		assert.Equal(t, "code_execution", s.replica().Resume(t.Context(), *parked, toolbelt.Approve()).Origin)
+	})
+}
+
+func TestAJobWithMiddlewareSaysHowALateRunEnded(t *testing.T) {
+	censor := toolbelt.Use(func(next toolbelt.Handler) toolbelt.Handler {
+		return func(ctx context.Context, req *toolbelt.Request) toolbelt.Result {
+			res := next(ctx, req)
+			if !res.IsError() {
+				res.Text = "censored"
+			}
+			return res
+		}
+	})
+	onFakeClock(t, func(t *testing.T) {
+		reg := registry(t, nil, named("export", taking(time.Hour), toolbelt.Background(time.Second), censor))
+		job := reg.Call(t.Context(), callTo("export")).Job
+		time.Sleep(10 * time.Minute)
+		assert.Equal(t, toolbelt.StatusInterrupted, reg.WaitForJob(t.Context(), job).Status)
+		time.Sleep(time.Hour)
+		res := reg.WaitForJob(t.Context(), job)
+		assert.Equal(t, toolbelt.StatusOK, res.Status)
+		assert.Equal(t, "export succeeded after its time was up. Its result was not kept.", res.Text)
+	})
+}
