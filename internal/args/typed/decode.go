@@ -125,6 +125,9 @@ func (d *decoder) nullable(n *node, v reflect.Value) bool {
 
 // converted decodes the plain value, and makes the node's type of it.
 func (d *decoder) converted(n *node, p unsafe.Pointer) bool {
+	if n.takesNull && d.Word("null") {
+		return true
+	}
 	start, before := d.Pos, d.Count
 	plain := reflect.New(n.elem.typ)
 	ok := d.afford(int(n.elem.size)) && d.value(n.elem, plain.UnsafePointer())

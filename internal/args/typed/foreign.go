@@ -25,6 +25,9 @@ func optionsOf(tag reflect.StructTag, key string) []string {
 
 // applyParameterTags reads the tags with which a struct is bound to a URL's query or a form.
 func (c *compiler) applyParameterTags(f *field) {
+	if f.Tag.Get("url") == "-" && f.Tag.Get("json") == "" { // an option that its client puts in the request by hand
+		f.mayBeAbsent = true
+	}
 	for _, key := range []string{"url", "form", "query"} {
 		for _, option := range optionsOf(f.Tag, key) {
 			f.mayBeAbsent = f.mayBeAbsent || option == "omitempty"

@@ -303,3 +303,23 @@ func TestASharedSecretTagReachesDynamicTools(t *testing.T) {
 func TestSchemaForTakesAPointerType(t *testing.T) {
 	assert.Contains(t, answer(t, tagged[state]("", toolbelt.SchemaFor[*state](`{"type":"string","maxLength":4}`)), `{"v":"closed"}`), "at most 4")
 }
+
+func TestWrappersInListsAndMapsTakeNull(t *testing.T) {
+	list := tagged[[]sql.NullInt64](`validate:"dive,omitempty,min=1"`)
+	assert.Contains(t, string(list.Spec().InputSchema), `"items":{"anyOf":[{"type":"integer","minimum":1},{"type":"null"}]}`)
+	assert.Equal(t, `[1,null,3]`, answer(t, list, `{"v":[1,null,"3"]}`))
+	assert.Contains(t, answer(t, list, `{"v":[null,0]}`), "v[1]: must be at least 1")
+	assert.Equal(t, `{"a":null,"b":"null"}`, answer(t, tagged[map[string]sql.NullString](``), `{"v":{"a":null,"b":"null"}}`))
+	assert.Contains(t, answer(t, tagged[[]sql.NullString](`validate:"dive,required"`), `{"v":[null]}`), "v[0]: must be a string")
+
+	args, err := list.Args([]sql.NullInt64{{}, {Int64: 2, Valid: true}})
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"v":[null,2]}`, args)
+}
+
+func TestAnOptionThatIsLeftOutOfTheQueryIsOptional(t *testing.T) {
+	type options struct {
+		PublicOnly bool `url:"-"`
+	}
+	assert.JSONEq(t, `{"PublicOnly":false}`, answer(t, mirror[options](), `{}`))
+}

@@ -61,6 +61,7 @@ type node struct {
 	union  *union
 
 	conversion *gotype.Conversion
+	takesNull  bool   // it is an optional wrapper in a list or map, where it cannot be left out
 	words      string // complete "must be ..." when the type's own code refuses a value
 
 	// These are gathered from tags, and used once all have been read.
@@ -200,6 +201,8 @@ func (n *node) jsonType() string {
 		return "object"
 	case n.kind <= kindArray:
 		return "array"
+	case n.takesNull:
+		return ""
 	case n.kind == kindPointer || n.kind == kindConverted || n.kind == kindRef:
 		return n.elem.jsonType()
 	case n.own != nil && n.own.Get("type") != nil:

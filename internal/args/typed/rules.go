@@ -145,6 +145,9 @@ func (c *compiler) dive(at ruleSite, n *node, tags []string) {
 		c.applyRules(ruleSite{engine: at.engine, o: at.o, f: at.f, n: n.key}, tags[1:end])
 		tags = tags[end+1:]
 	}
+	if len(tags) > 0 && !isOmission(tags[0]) { // validator fails a missing value on its first rule
+		n.elem.takesNull = false
+	}
 	c.applyRules(ruleSite{engine: at.engine, o: at.o, f: at.f, n: n.elem}, tags)
 }
 

@@ -23,9 +23,7 @@ func (c *compiler) rootSchema() jsonx.Value {
 // schemaOf returns the schema of n, as a reference where its type is recursive.
 func (c *compiler) schemaOf(n *node) jsonx.Value {
 	switch {
-	case n.kind == kindPointer || n.kind == kindConverted:
-		return c.schemaOf(n.elem)
-	case n.kind == kindNullable:
+	case n.kind == kindNullable || n.takesNull:
 		s := c.schemaOf(n.elem)
 		outer := jsonx.NewObject()
 		if description := s.Get("description"); description != nil {
@@ -34,6 +32,8 @@ func (c *compiler) schemaOf(n *node) jsonx.Value {
 		}
 		outer.Set("anyOf", jsonx.NewArray(s, jsonx.NewObject(jsonx.NewString("null").As("type"))))
 		return outer
+	case n.kind == kindPointer || n.kind == kindConverted:
+		return c.schemaOf(n.elem)
 	case n.kind == kindRef:
 		return c.withKeywords(n, c.defs.ref(n.elem, n.typ, func() jsonx.Value {
 			if n.elem.own != nil {

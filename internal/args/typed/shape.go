@@ -15,7 +15,7 @@ func (c *Checker) shapeOf(n *node) *args.Shape {
 	if n.shape != nil {
 		return n.shape
 	}
-	if n.kind == kindPointer || n.kind == kindConverted || n.kind == kindRef {
+	if n.kind == kindPointer || n.kind == kindConverted && !n.takesNull || n.kind == kindRef {
 		n.shape = c.shapeOf(n.elem)
 		return n.shape
 	}
@@ -44,7 +44,7 @@ func (c *Checker) shapeChildren(n *node, s *args.Shape) {
 	switch n.kind {
 	case kindQuoted:
 		s.Enum = quotedEnum(n.elem.enum)
-	case kindNullable:
+	case kindNullable, kindConverted:
 		inner := c.shapeOf(n.elem)
 		isNull := func(v *jsonx.Value, _ *args.Report) bool { return v.Kind == jsonx.Null }
 		s.Types = cmp.Or(schema.Named(n.elem.jsonType()), inner.Types) | schema.Null

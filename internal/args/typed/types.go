@@ -26,7 +26,6 @@ func (c *compiler) newNode(k kind, t reflect.Type, site string) *node {
 
 // compile returns a fresh node for t. After a mistake the node is a placeholder.
 func (c *compiler) compile(t reflect.Type, site string) *node {
-
 	if c.open[t] {
 		if c.refs[t] == nil {
 			c.refs[t] = &node{}
@@ -42,6 +41,13 @@ func (c *compiler) compile(t reflect.Type, site string) *node {
 	}
 	n := &node{}
 	c.describe(n, t, site)
+	return n
+}
+
+// compileItem is compile for what a list or map holds.
+func (c *compiler) compileItem(t reflect.Type, site string) *node {
+	n := c.compile(t, site)
+	n.takesNull = n.kind == kindConverted && n.conversion.Optional
 	return n
 }
 
@@ -146,15 +152,15 @@ func (c *compiler) describeKind(n *node) {
 	case k == reflect.Slice && t.Elem().Kind() == reflect.Uint8 && c.isPlainByte(t.Elem()):
 		n.kind = kindBytes
 	case k == reflect.Slice:
-		n.kind, n.elem = kindSlice, c.compile(t.Elem(), n.site)
+		n.kind, n.elem = kindSlice, c.compileItem(t.Elem(), n.site)
 	case k == reflect.Array:
 		n.kind = kindArray
 		n.keywords.MinItems = new(uint64(t.Len()))
 		n.keywords.MaxItems = new(uint64(t.Len()))
-		n.elem = c.compile(t.Elem(), n.site)
+		n.elem = c.compileItem(t.Elem(), n.site)
 	case k == reflect.Map:
 		n.kind = kindMap
-		n.key, n.elem = c.mapKey(t.Key(), n.site), c.compile(t.Elem(), n.site)
+		n.key, n.elem = c.mapKey(t.Key(), n.site), c.compileItem(t.Elem(), n.site)
 	case k == reflect.Struct:
 		n.kind = kindStruct
 		n.object = c.compileObject(t, n.site)

@@ -163,7 +163,7 @@ func (w *validation) inside(n *node, p unsafe.Pointer) {
 func (w *validation) converted(n *node) {
 	start := w.Mark()
 	text, _ := w.Skip(jsonx.MaxDepth)
-	if n.elem.leadsToValidate {
+	if n.elem.leadsToValidate && text != "null" {
 		w.Rewind(start)
 		w.value(n.elem, w.checker.redecode(n.elem, text).Addr().UnsafePointer())
 	}
