@@ -1,8 +1,11 @@
 package toolbelt_test
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"math"
 	"math/big"
 	"slices"
@@ -185,4 +188,18 @@ func TestWorkOnAResultFollowsTheBudget(t *testing.T) {
 			assert.Less(t, writes, 2_500)
 		})
 	}
+}
+
+func TestAReaderInsideAResultIsNamedAndLeftUnread(t *testing.T) {
+	type download struct {
+		Body   io.Reader
+		Buffer *bytes.Buffer
+	}
+	body := strings.NewReader("content")
+	tool := toolbelt.Func("get", "", func(context.Context, struct{}) (download, error) {
+		return download{body, bytes.NewBufferString("more")}, nil
+	})
+	assert.JSONEq(t, `{"Body":"(a stream, which was not read)","Buffer":"(a stream, which was not read)"}`, tool.Call(t.Context(), `{}`).Text)
+	assert.Contains(t, string(tool.Spec().OutputSchema), `"Buffer":{"type":["string","null"]}`)
+	assert.Equal(t, len("content"), body.Len())
 }

@@ -244,3 +244,35 @@ func TestATextFileIsScrubbed(t *testing.T) {
 	assert.Equal(t, "key,[redacted]", string(res.Media[0].Data))
 	assert.Equal(t, "key,sk-0123456789", string(file.Data))
 }
+
+type account struct {
+	User  string
+	Token string `toolbelt:"secret"`
+}
+
+type printedSettings struct {
+	Public  map[string]any
+	private any
+}
+
+func (s printedSettings) ResultText() string { return fmt.Sprint(s.Public, s.private) }
+
+type marshalledSettings struct{ Value any }
+
+func (s marshalledSettings) MarshalJSON() ([]byte, error) { return json.Marshal(s.Value) }
+
+func TestSecretFieldsBehindAnInterface(t *testing.T) {
+	secret := account{User: "ann", Token: "tok-123456789"}
+	for name, value := range map[string]any{
+		"in a map that ResultText prints": printedSettings{Public: map[string]any{"a": secret}},
+		"in an unexported field":          printedSettings{private: &secret},
+		"under MarshalJSON":               marshalledSettings{[]any{secret}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tool := toolbelt.Func("show", "", func(context.Context, struct{}) (any, error) { return value, nil })
+			text := tool.Call(t.Context(), `{}`).Text
+			assert.Contains(t, text, "ann")
+			assert.NotContains(t, text, secret.Token)
+		})
+	}
+}

@@ -103,6 +103,9 @@ type Facts struct {
 	IsInert func() bool
 }
 
+// MayHoldSecrets reports whether [Index.Secrets] can find any in a value of the type.
+func (f *Facts) MayHoldSecrets() bool { return f.HoldsSecrets() || f.HoldsInterfaces() }
+
 // Of returns the facts about t.
 func (x *Index) Of(t reflect.Type) *Facts {
 	if known, ok := x.facts.Load(t); ok {

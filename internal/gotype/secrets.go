@@ -26,6 +26,7 @@ type collector struct {
 type position struct {
 	depth   int
 	secret  bool
+	private bool // it is behind an unexported field, which may lead anywhere in the program
 	guarded bool // another goroutine may be writing here, and reading a map then is fatal
 }
 
@@ -53,7 +54,8 @@ func (c *collector) walk(v reflect.Value, at position) {
 		return
 	}
 	facts := c.index.Of(v.Type())
-	if !at.secret && !facts.HoldsSecrets() && (at.guarded || !facts.HoldsInterfaces()) {
+	mayLeadToOne := facts.HoldsInterfaces() && !at.guarded && (!at.private || v.Kind() == reflect.Interface)
+	if !at.secret && !facts.HoldsSecrets() && !mayLeadToOne {
 		return
 	}
 	if at.secret && (v.IsZero() || c.leaf(v)) {
@@ -72,6 +74,7 @@ func (c *collector) walk(v reflect.Value, at position) {
 		for f, value := range v.Fields() {
 			inner := at
 			inner.secret = at.secret || Has(c.index.Tag(v.Type(), f), "secret")
+			inner.private = at.private || !f.IsExported() && !f.Anonymous
 			c.walk(value, inner)
 		}
 	case reflect.Slice, reflect.Array, reflect.Map:

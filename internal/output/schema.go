@@ -79,6 +79,8 @@ func (d *describer) inline(t reflect.Type) jsonx.Value {
 		return typed("string", jsonx.NewString("date-time").As("format"))
 	case t == gotype.Duration:
 		return typed("string", jsonx.NewString(`A duration such as "1h30m0s".`).As("description"))
+	case d.isStream(t):
+		return typed("string")
 	case t == gotype.Number:
 		return typed("number")
 	case gotype.IsNullable(t):

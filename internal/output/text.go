@@ -108,6 +108,15 @@ func errReader(t reflect.Type) error {
 	return fmt.Errorf("the result is a %s; read it in the tool, and return its text", t)
 }
 
+// unreadStream stands for a reader inside a result, such as the body of a download.
+const unreadStream = "(a stream, which was not read)"
+
+// isStream reports whether t is a reader that would be written as {}.
+func (r *Renderer) isStream(t reflect.Type) bool {
+	facts := r.types.Of(t)
+	return t.Kind() == reflect.Struct && len(facts.Fields) == 0 && !facts.Marshals && gotype.Implements(t, readerType)
+}
+
 func (r *Renderer) isPlainText(t reflect.Type) bool {
 	if t.PkgPath() == "" {
 		return true
@@ -139,9 +148,9 @@ func isTexter(t reflect.Type) bool {
 // SurvivesJSON reports whether a value of type t comes back whole from [Renderer.Verbatim].
 func (r *Renderer) SurvivesJSON(t reflect.Type) bool { return r.types.Of(t).SurvivesJSON() }
 
-// SecretsIn returns the values of the secret fields in v, if its type declares any.
+// SecretsIn returns the values of the secret fields in v.
 func (r *Renderer) SecretsIn(v any) []string {
-	if v == nil || !r.types.Of(reflect.TypeOf(v)).HoldsSecrets() {
+	if v == nil || !r.types.Of(reflect.TypeOf(v)).MayHoldSecrets() {
 		return nil
 	}
 	return r.types.Secrets(reflect.ValueOf(v))

@@ -59,6 +59,8 @@ func (r *Renderer) inPlainForm(t reflect.Type) writer {
 		return r.converted(t, c)
 	case t == gotype.Duration:
 		return func(e *encoder, v reflect.Value) { e.string(time.Duration(v.Int()).String()) }
+	case r.isStream(t):
+		return func(e *encoder, _ reflect.Value) { e.string(unreadStream) }
 	}
 	return nil
 }
@@ -75,7 +77,7 @@ func (r *Renderer) conversion(t reflect.Type) *gotype.Conversion {
 }
 
 func (r *Renderer) converted(t reflect.Type, c *gotype.Conversion) writer {
-	holdsSecrets := r.types.Of(t).HoldsSecrets()
+	holdsSecrets := r.types.Of(t).MayHoldSecrets()
 	return func(e *encoder, v reflect.Value) {
 		plain, err := c.ToPlain(v)
 		if c.Show != nil {
@@ -124,7 +126,7 @@ func (r *Renderer) viaMethod(t, iface reflect.Type, method, fallback writer) wri
 		return fallback
 	}
 	onValue := t.Implements(iface)
-	holdsSecrets := r.types.Of(t).HoldsSecrets()
+	holdsSecrets := r.types.Of(t).MayHoldSecrets()
 	opaque := t.Kind() == reflect.Struct && len(r.types.Of(t).Fields) == 0 // such as big.Int, which encoding/json would write as {}
 	return func(e *encoder, v reflect.Value) {
 		if opaque && !onValue && !v.CanAddr() && v.CanInterface() {
