@@ -111,6 +111,17 @@ func answeringWith(name, text string) *toolbelt.Callable {
 	return toolbelt.Dynamic(name, "A test tool.", json.RawMessage(`{}`), answer, toolbelt.OutputSchema(json.RawMessage(schema)))
 }
 
+// A stored has a field whose zero is not among the values that it lists.
+type stored struct {
+	Class    string   `json:"enum" validate:"oneof=standard cold"`
+	Versions []stored `json:"versions,omitempty"`
+}
+
+func TestAResultsEnumsAreServedAsExamples(t *testing.T) {
+	listed := listTools(t, inMemory.connect(t, registry(t, returning("stat", stored{})), nil))[0]
+	assert.Contains(t, jsonOf(t, listed.OutputSchema), `"enum":{"examples":["standard","cold"],"type":"string"}`)
+}
+
 func TestStructuredContentMeetsTheDeclaredSchema(t *testing.T) {
 	small := toolbelt.MaxResultBytes(200)
 	replace := toolbelt.Use(func(toolbelt.Handler) toolbelt.Handler {
@@ -122,6 +133,8 @@ func TestStructuredContentMeetsTheDeclaredSchema(t *testing.T) {
 	}{
 		{returning("object", reading{Value: 1, Token: "hunter2", Parts: []reading{{Value: 2}}}), `{"parts":[{"value":2}],"value":1}`},
 		{returning("list", []reading{{Value: 1, Parts: []reading{{}}}}), `{"result":[{"parts":[{"value":0}],"value":1}]}`},
+		{returning("unlisted", stored{Versions: []stored{{Class: "new"}}}), `{"enum":"","versions":[{"enum":"new"}]}`},
+		{returning("unlisted_in_list", []*stored{{}}), `{"result":[{"enum":""}]}`},
 		{returning("nil_list", []int(nil)), `{"result":[]}`},
 		{returning("nil_map", map[string]int(nil)), `{}`},
 		{returning("number", 7), `{"result":7}`},

@@ -42,7 +42,7 @@ func newServedTool(spec toolbelt.Spec, log *slog.Logger) *servedTool {
 	if origin, ok := origins.find(spec); ok {
 		t.inherit(origin, spec)
 	} else {
-		t.output = newOutput(spec.OutputSchema)
+		t.output = newOutput(loosenEnums(spec.OutputSchema))
 	}
 	if t.output != nil {
 		listing.OutputSchema = t.output.declared
