@@ -83,3 +83,22 @@ func TestACacheThatCannotBeAskedFor(t *testing.T) {
 	_, err = provider.Anthropic.Cached(time.Minute).Render(nil)
 	assert.ErrorContains(t, err, "five minutes or an hour")
 }
+
+func TestAToolThatNoCallCanMeetLeavesTheOthers(t *testing.T) {
+	for _, schema := range []string{
+		`{"allOf":[{"type":"number"}]}`,
+		`{"allOf":[false]}`,
+		`{"type":"object","allOf":[{"type":"number"}]}`,
+		`{"$ref":"#/$defs/n","$defs":{"n":{"type":"array","items":{"type":"string"}}}}`,
+		`{"anyOf":[{"type":"number"},{"type":"string"}]}`,
+		`{"enum":[1,2]}`,
+		`{"not":{}}`,
+	} {
+		reg := registry(t, spec("odd", schema), spec("usual", oneString))
+		for _, f := range allFormats() {
+			tools, err := reg.Render(f)
+			require.NoError(t, err, "%s: %s", f, schema)
+			assert.Contains(t, string(tools), `"usual"`)
+		}
+	}
+}

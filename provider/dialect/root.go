@@ -17,6 +17,11 @@ func (c *converter) convertRoot() (Result, value) {
 		n.in.Items = slices.Insert(n.in.Items, 0, jsonx.TextMember("type", "object"))
 	case schema.Declared(types).Has(schema.Object):
 		n.in.Set("type", jsonx.NewString("object"))
+	case c.source.document.Root().Get("type") == nil:
+		// The type was folded in, from a reference or allOf. A registry takes such
+		// a tool and refuses its every call, so it must not void the other tools.
+		n.move(*types)
+		n.in.Set("type", jsonx.NewString("object"))
 	default:
 		c.err = errRoot
 		return Result{}, value{}
