@@ -149,3 +149,52 @@ func BenchmarkTextCalls(b *testing.B) {
 		return nil
 	})
 }
+
+// Servers written in Python escape everything beyond ASCII, and an emoji as a surrogate pair.
+func BenchmarkEscapedText(b *testing.B) {
+	event := `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","choices":[{"index":0,"delta":{"content":"\u597d \ud83d\ude00"}}]}` + "\n\n"
+	stream := []byte(strings.Repeat(event, 1000) + "data: [DONE]\n\n")
+	measure(b, "encoding-json", len(stream), func() error { return decodeEvents(stream) })
+	measure(b, "watched", len(stream), func() error { return watch(provider.Compatible, stream) })
+}
+
+// Compare each with "encoding-json", which encodes or splits the same messages.
+func BenchmarkResults(b *testing.B) {
+	type block struct {
+		ID      string `json:"tool_use_id"`
+		Content string `json:"content"`
+		Image   []byte `json:"image,omitempty"`
+	}
+	picture := append([]byte("\x89PNG\r\n\x1a\n"), make([]byte, 1<<20)...)
+	for _, size := range []struct {
+		name   string
+		result toolbelt.Result
+	}{
+		{"short", toolbelt.Result{Text: `{"ok":true}`}},
+		{"long", toolbelt.Result{Text: strings.Repeat("A line of a \"file\" in Tromsø.\n", 1000)}},
+		{"image", toolbelt.Result{Text: "A chart.", Media: []toolbelt.Media{{MIMEType: "image/png", Data: picture}}}},
+	} {
+		var results []toolbelt.Result
+		var blocks []block
+		for i := range 3 {
+			r := size.result
+			r.CallID = fmt.Sprint("call_", i)
+			r.Name = "read"
+			r.Status = toolbelt.StatusOK
+			results = append(results, r)
+			blocks = append(blocks, block{ID: r.CallID, Content: r.Text})
+			if r.Media != nil {
+				blocks[i].Image = picture
+			}
+		}
+		messages, err := provider.Anthropic.Messages(results)
+		require.NoError(b, err)
+		measure(b, size.name+"/Messages/encoding-json", len(messages), func() error { _, err := json.Marshal(blocks); return err })
+		measure(b, size.name+"/Messages/toolbelt", len(messages), func() error { _, err := provider.Anthropic.Messages(results); return err })
+		measure(b, size.name+"/Append/encoding-json", len(messages), func() error { return json.Unmarshal(messages, new([]json.RawMessage)) })
+		measure(b, size.name+"/Append/toolbelt", len(messages), func() error {
+			_, err := provider.Append(nil, func(item any) any { return item }, messages)
+			return err
+		})
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+
+	"github.com/toolbelt/toolbelt/internal/jsonx"
 )
 
 // Append adds the items of JSON arrays, such as [Turn.Messages], to an SDK's
@@ -16,8 +18,8 @@ import (
 func Append[T any](list []T, wrap func(any) T, arrays ...json.RawMessage) ([]T, error) {
 	longer := list
 	for _, array := range arrays {
-		var items []json.RawMessage
-		if err := json.Unmarshal(array, &items); err != nil {
+		items, err := splitArray(array)
+		if err != nil {
 			return list, fmt.Errorf("provider.Append needs JSON arrays: %w", err)
 		}
 		for _, item := range items {
@@ -31,6 +33,28 @@ func Append[T any](list []T, wrap func(any) T, arrays ...json.RawMessage) ([]T, 
 		}
 	}
 	return longer, nil
+}
+
+// splitArray returns a copy of each item's bytes.
+func splitArray(array json.RawMessage) ([]json.RawMessage, error) {
+	var items []json.RawMessage
+	s := jsonx.Scanner{Src: string(array)}
+	ok := s.Peek() == '['
+	for more := ok && s.Open(']'); more && ok; {
+		var item string
+		item, ok = s.Skip(jsonx.MaxDepth)
+		items = append(items, json.RawMessage(item))
+		if ok {
+			more, ok = s.Next(']')
+		}
+	}
+	if ok && s.Done() {
+		return items, nil
+	}
+	// encoding/json reads null as no items, and says what is wrong with anything else.
+	items = nil
+	err := json.Unmarshal(array, &items)
+	return items, err
 }
 
 func decodeExactly(data []byte, v any) error {

@@ -205,10 +205,12 @@ type balance struct {
 }
 
 func (b *balance) add(text string) {
-	for i := range len(text) {
+	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case b.escaped:
 			b.escaped = false
+		case b.inString && c != '"' && c != '\\':
+			i += plainRun(text[i:]) - 1
 		case b.inString:
 			b.escaped = c == '\\'
 			b.inString = c != '"'
@@ -221,6 +223,14 @@ func (b *balance) add(text string) {
 			b.depth--
 		}
 	}
+}
+
+// plainRun returns how many bytes text has before a quote or a backslash.
+func plainRun(text string) int {
+	if n := strings.IndexAny(text, `"\`); n >= 0 {
+		return n
+	}
+	return len(text)
 }
 
 func (b *balance) open() bool   { return b.depth > 0 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"unicode/utf8"
 )
 
 // Each calls emit for every event in body, until the body ends or emit fails.
@@ -15,7 +16,7 @@ import (
 // of the body cuts short is dropped. The caller bounds the size of body, and
 // emit must not keep its argument.
 func Each(body io.Reader, emit func(event []byte) error) error {
-	r := bufio.NewReader(body)
+	r := bufio.NewReaderSize(body, utf8.UTFMax) // only to look ahead: the scanner has a buffer of its own
 	first, err := start(r)
 	switch {
 	case err != nil:

@@ -90,10 +90,7 @@ func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte,
 	if s.afterCR && len(data) > 0 && data[0] == '\n' {
 		start = 1
 	}
-	end := max(s.searched, start)
-	for end < len(data) && data[end] != '\n' && data[end] != '\r' {
-		end++
-	}
+	end := lineEnd(data, max(s.searched, start))
 	s.searched = 0
 	switch {
 	case end < len(data):
@@ -104,4 +101,20 @@ func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte,
 	}
 	s.searched = len(data)
 	return 0, nil, nil
+}
+
+// lineEnd returns the position of the first LF or CR from start on, or else len(data).
+// It looks at a window at a time, so that a stream with only one of the two is not
+// searched to its end for the other.
+func lineEnd(data []byte, start int) int {
+	const windowSize = 512
+	for ; start < len(data); start += windowSize {
+		window := data[start:min(start+windowSize, len(data))]
+		line, _, hasLF := bytes.Cut(window, []byte("\n"))
+		line, _, hasCR := bytes.Cut(line, []byte("\r"))
+		if hasLF || hasCR {
+			return start + len(line)
+		}
+	}
+	return len(data)
 }
