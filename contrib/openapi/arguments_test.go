@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/contrib/openapi"
+	"github.com/toolbelt/toolbelt/provider"
 )
 
 func withSchema(t *testing.T, version, schema, components string) *fixture {
@@ -162,10 +163,26 @@ func TestArguments_UnionOfBodiesIsOneArgument(t *testing.T) {
 	f.refuse(`{"body":{}}`)
 }
 
+func TestDefinitions_ShowAUnionOfConstantsAsAnEnum(t *testing.T) {
+	f := withSchema(t, v31, `{properties: {all: {$ref: '@Kind'}, some: {enum: [2], allOf: [{$ref: '@Kind'}]}}}`,
+		`Kind: {type: integer, oneOf: [{const: 1, title: ROW}, {const: 2, description: A button.}, {const: 3}]}`)
+	assert.Contains(t, f.schema(), `"all":{"type":"integer","description":"1: ROW\n2: A button.","enum":[1,2,3]}`)
+	assert.Contains(t, f.schema(), `"some":{"type":"integer","description":"2: A button.","enum":[2]}`)
+	f.send(`{"all":3,"some":2}`)
+	f.refuse(`{"some":1}`)
+}
+
+// definitionSize returns the most bytes that spec takes in any format.
 func definitionSize(t *testing.T, spec toolbelt.Spec) int {
 	encoded, err := json.Marshal(spec)
 	require.NoError(t, err)
-	return len(encoded)
+	size := len(encoded)
+	for name, format := range provider.Formats() {
+		rendered, err := format.Render([]toolbelt.Spec{spec})
+		require.NoError(t, err, name)
+		size = max(size, len(rendered))
+	}
+	return size
 }
 
 // chain returns definitions L0, L1 and so on, each with wordy properties and two references to the next.
@@ -205,14 +222,16 @@ func TestDefinitions_OrdinaryOnesAreWhole(t *testing.T) {
 }
 
 func TestDefinitions_FitAnyBudget(t *testing.T) {
-	var wide, values []string
+	var wide, open, values []string
 	for i := range 3000 {
 		wide = append(wide, fmt.Sprintf("p%d: {type: string}", i))
+		open = append(open, fmt.Sprintf("p%d: {}", i))
 		values = append(values, fmt.Sprint("value", i))
 	}
 	for name, c := range map[string]struct{ description, schema string }{
 		"long prose":     {strings.Repeat("é<> ", 20_000), "{properties: {need: {}}}"},
 		"many arguments": {"Wide", "{required: [need], properties: {" + strings.Join(wide, ", ") + ", need: {}}}"},
+		"open arguments": {"Open", "{required: [need], properties: {" + strings.Join(open, ", ") + ", need: {}}}"},
 		"a long enum":    {"Enum", "{properties: {need: {enum: [" + strings.Join(values, ", ") + "]}}}"},
 	} {
 		for _, budget := range []int{1_000, 4_321, 16_000} {

@@ -49,7 +49,6 @@ func TestPublicDocuments_BecomeToolsThatFitAndRender(t *testing.T) {
 
 			cut := 0
 			largest := 0
-			over := map[string]int{}
 			for i, spec := range specs {
 				encoded, err := json.Marshal(spec)
 				require.NoError(t, err)
@@ -57,7 +56,7 @@ func TestPublicDocuments_BecomeToolsThatFitAndRender(t *testing.T) {
 				if strings.Contains(spec.Description, "leaves out some detail") {
 					cut++
 				}
-				if !*everything && i%10 != 0 {
+				if !*everything && i%10 != 0 && len(encoded) < 8_000 {
 					continue
 				}
 				for name, format := range provider.Formats() {
@@ -66,12 +65,10 @@ func TestPublicDocuments_BecomeToolsThatFitAndRender(t *testing.T) {
 					_, err = format.Strict().Render([]toolbelt.Spec{spec})
 					assert.NoError(t, err, "%s in strict %s", spec.Name, name)
 					largest = max(largest, len(rendered))
-					if len(rendered) > 16_000 {
-						over[name]++
-					}
+					assert.LessOrEqual(t, len(rendered), 16_000, "%s in %s", spec.Name, name)
 				}
 			}
-			t.Logf("%d of %d are cut; over 16,000 bytes once rendered: %v; the largest has %d", cut, len(specs), over, largest)
+			t.Logf("%d of %d are cut; once rendered, the largest has %d bytes", cut, len(specs), largest)
 		})
 	}
 }

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"sort"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/contrib/openapi/internal/document"
-	"github.com/toolbelt/toolbelt/contrib/openapi/internal/schema"
 )
 
 // toolNames returns a distinct name for each operation. It takes all of them,
@@ -88,38 +86,4 @@ func describe(op *document.Operation) string {
 		text = "Deprecated. " + text
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
-}
-
-const (
-	cutNote = "\n\nThe schema leaves out some detail, which is still checked."
-
-	// envelopeBytes is kept free for what a provider's format puts around a definition.
-	envelopeBytes = 200
-)
-
-// fitDefinition returns the description and schema to show. If they do not both
-// fit, the description keeps a quarter of the budget and all that the schema leaves.
-func fitDefinition(tool Tool, arguments *schema.Schema, budget int) (description string, shown []byte) {
-	budget -= envelopeBytes + schema.TextSize(tool.Name) + schema.TextSize(cutNote)
-	reserved := min(schema.TextSize(tool.Description), budget/4)
-	shown, whole := schema.Fit(arguments, budget-reserved)
-	description = clip(tool.Description, budget-schema.EncodedSize(shown))
-	if !whole {
-		description += cutNote
-	}
-	return description, shown
-}
-
-// clip cuts text to take at most size bytes as JSON.
-func clip(text string, size int) string {
-	if schema.TextSize(text) <= size {
-		return text
-	}
-	head := func(n int) string { return strings.ToValidUTF8(text[:n], "") + " …" }
-	tooLong := sort.Search(min(len(text), max(size, 0)), func(n int) bool { return schema.TextSize(head(n)) > size })
-	end := max(tooLong-1, 0)
-	if space := strings.LastIndexAny(text[:end], " \n"); space > end/2 {
-		end = space
-	}
-	return head(end)
 }

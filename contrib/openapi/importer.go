@@ -205,7 +205,7 @@ func (im *importer) compile(d *draft, definitions *toolbelt.Definitions) *toolbe
 		}
 	}
 	opts = append(opts, d.tool.Options...)
-	tool := toolbelt.Decoded(d.tool.Name, description, d.input.Schema.JSON(), d.endpoint.check, d.endpoint.call, opts...)
+	tool := toolbelt.Decoded(d.tool.Name, description, d.input.WithHostArguments().JSON(), d.endpoint.check, d.endpoint.call, opts...)
 	d.endpoint.readOnly = tool.Spec().ReadOnly // the host's options count too
 	return tool
 }

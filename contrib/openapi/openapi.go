@@ -66,7 +66,7 @@ type Options struct {
 	File  string
 
 	// MaxDefinitionBytes bounds a tool's name, description and shown schema
-	// together. The default is 16,000, and the least is 1,000.
+	// together, in any provider's format that is not strict. The default is 16,000, and the least is 1,000.
 	MaxDefinitionBytes int
 
 	// MaxResponseBytes bounds what is read of a response; the default is 20 MiB.

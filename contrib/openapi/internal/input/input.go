@@ -20,6 +20,19 @@ type Input struct {
 	Hosted []Hosted
 }
 
+// WithHostArguments returns the schema of the arguments, with those that the host supplies.
+func (in *Input) WithHostArguments() *schema.Schema {
+	supplied := schema.Group{Keyword: "properties"}
+	for _, hosted := range in.Hosted {
+		if hosted.Owner == Host {
+			supplied.Entries = append(supplied.Entries, schema.Entry{Name: hosted.Field.Arg, Schema: &schema.Schema{}})
+		}
+	}
+	whole := in.Schema.Clone()
+	whole.Add(supplied)
+	return whole
+}
+
 // An Owner is who gives a field its value.
 type Owner uint8
 

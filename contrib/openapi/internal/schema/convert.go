@@ -42,7 +42,7 @@ func (r *Reader) convert(raw *tree.Value) (*Schema, error) {
 		}
 	}
 	mendEnum(s)
-	mendFormat(s)
+	mendFormat(s, raw)
 	if target != nil {
 		s.Add(NewGroup("allOf", target))
 	}

@@ -120,7 +120,7 @@ func (f *fitter) offerArguments(root *Schema) *topView {
 
 // show starts the view of a schema, whose [stubSize] has been paid, and offers its details.
 func (f *fitter) show(s *Schema, parent *view, depth int) *view {
-	v := &view{schema: s.Resolved(), definition: s.Ref, parent: parent}
+	v := &view{schema: s.Resolved().withConstantsAsEnum(), definition: s.Ref, parent: parent}
 	if original := f.originalOf(v); original != nil {
 		v.schema = &Schema{Types: v.schema.Types, Description: s.Description}
 		f.loosened = true

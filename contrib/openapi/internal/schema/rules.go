@@ -74,7 +74,7 @@ func mendEnum(s *Schema) {
 		return
 	}
 	if items := s.Group("items"); s.Is("array") && items != nil && enum.Items[0].IsScalar() {
-		s.Rules = slices.DeleteFunc(s.Rules, func(rule tree.Member) bool { return rule.Key == "enum" })
+		s.dropRule("enum")
 		item := items[0].Schema.Resolved().Clone()
 		if item.Ref == nil && item.Rule("enum") == nil {
 			item.SetRule("enum", enum)
@@ -94,15 +94,4 @@ func mendEnum(s *Schema) {
 		}
 	}
 	s.SetRule("enum", mended)
-}
-
-// mendFormat reads the formats that overrule the declared type.
-func mendFormat(s *Schema) {
-	switch s.Rule("format").Scalar() {
-	case "int-or-string": // of Kubernetes, which declares only the string
-		s.Types = []string{"string", "integer"}
-	case "file": // of Azure, which declares an object
-		s.Types = []string{"string"}
-		s.SetRule("format", tree.NewString("binary"))
-	}
 }

@@ -100,6 +100,10 @@ func (s *Schema) SetRule(keyword string, value *tree.Value) {
 	s.Rules = append(s.Rules, tree.Member{Key: keyword, Value: value})
 }
 
+func (s *Schema) dropRule(keyword string) {
+	s.Rules = slices.DeleteFunc(s.Rules, func(rule tree.Member) bool { return rule.Key == keyword })
+}
+
 // Group returns the schemas under a keyword.
 func (s *Schema) Group(keyword string) []Entry {
 	for _, group := range s.Groups {
@@ -153,7 +157,8 @@ func (s *Schema) IsBinary() bool {
 	return s.Rule("format").Scalar() == "binary" || encoding == "binary" || encoding == "" && s.Rule("contentMediaType") != nil
 }
 
-// IsAnnotation reports whether a keyword of Rules allows every value.
+// IsAnnotation reports whether a keyword of Rules describes values, so that
+// a schema's own replaces that of one which it extends.
 func IsAnnotation(keyword string) bool {
 	switch keyword {
 	case "title", "default", "deprecated", "writeOnly", "format", "contentEncoding", "contentMediaType":
@@ -229,6 +234,9 @@ func (s *Schema) value() *tree.Value {
 		out.Add("description", tree.NewString(s.Description))
 	}
 	out.Members = append(out.Members, s.Rules...)
+	if s.assertsFormat() {
+		out.Add("x-assert-format", True)
+	}
 	for _, group := range s.Groups {
 		members := make([]tree.Member, len(group.Entries))
 		for i, entry := range group.Entries {
