@@ -1,4 +1,10 @@
 // Package anthropic gives a registry's tools to the tool runner of Anthropic's SDK.
+//
+// [NewRunner] builds the runner. Every call then goes through the registry, in
+// the order of the model's reply and with the arguments as the model wrote them.
+// A call that needs approval stops the runner, and [Continue] takes the run up again.
+//
+// A loop of your own needs only [provider.Anthropic], and not this module.
 package anthropic
 
 import (
@@ -26,6 +32,10 @@ import (
 //
 // When a call is parked, the runner's next step fails with an [*adapt.Paused]
 // and sends nothing; see [Continue].
+//
+// A final result, such as that of a [toolbelt.Answer], ends the run without another
+// request. The runner's last message has the result's text. The API has not seen
+// that message, so fork a message thread of your own before you go on with it.
 func NewRunner[R interface{ LastMessage() *anthropic.BetaMessage }](
 	reg *toolbelt.Registry,
 	build func([]anthropic.BetaTool, anthropic.BetaToolRunnerParams, ...option.RequestOption) R,
@@ -91,6 +101,9 @@ func replaceResult(messages []anthropic.BetaMessageParam, res toolbelt.Result) e
 				return nil
 			}
 		}
+	}
+	if res.Status == toolbelt.StatusInvalid || res.Status == toolbelt.StatusUnknownTool {
+		return nil // such as a call that the runner dropped with a paused reply
 	}
 	return fmt.Errorf("the last turn has no result with the call id %q", res.CallID)
 }

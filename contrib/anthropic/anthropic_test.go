@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
@@ -33,7 +32,10 @@ func run(t *testing.T, reg *toolbelt.Registry, m *scripted, streaming bool) []to
 
 // drive returns the runner's messages, and the error that stopped it.
 func drive(ctx context.Context, t *testing.T, reg *toolbelt.Registry, m *scripted, streaming bool, params anthropic.BetaToolRunnerParams) ([]anthropic.BetaMessageParam, error) {
-	client := m.loopback(t)
+	return driveWith(ctx, t, reg, m.loopback(t), streaming, params)
+}
+
+func driveWith(ctx context.Context, t *testing.T, reg *toolbelt.Registry, client anthropic.Client, streaming bool, params anthropic.BetaToolRunnerParams) ([]anthropic.BetaMessageParam, error) {
 	if streaming {
 		runner, err := tbanthropic.NewRunner(reg, client.Beta.Messages.NewToolRunnerStreaming, params)
 		require.NoError(t, err)
@@ -198,29 +200,4 @@ func TestResumingAfterAFailedRequestRepeatsNoWrite(t *testing.T) {
 	_, err = runner.RunToCompletion(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, []int64{1}, ids)
-}
-
-// repeating is a runner for which each call is a new turn.
-type repeating struct{ reply anthropic.BetaMessage }
-
-func (r *repeating) LastMessage() *anthropic.BetaMessage { return new(r.reply) }
-
-func BenchmarkOverhead(b *testing.B) {
-	adaptertest.Overhead(b, func(b *testing.B, reg *toolbelt.Registry, name, args string) func() string {
-		client := (&scripted{name: name, args: []string{args}}).client()
-		reply, err := client.Beta.Messages.New(b.Context(), question().BetaMessageNewParams)
-		require.NoError(b, err)
-		var tool anthropic.BetaTool
-		_, err = tbanthropic.NewRunner(reg, func(tools []anthropic.BetaTool, _ anthropic.BetaToolRunnerParams, _ ...option.RequestOption) *repeating {
-			tool = tools[0]
-			return &repeating{*reply}
-		}, question())
-		require.NoError(b, err)
-		input, err := json.Marshal(reply.Content[0].AsToolUse().Input)
-		require.NoError(b, err)
-		return func() string {
-			blocks, _ := tool.Execute(b.Context(), input)
-			return blocks[0].OfText.Text
-		}
-	})
 }

@@ -23,10 +23,11 @@ type scripted struct {
 	args  []string
 	stop  string // the first reply's stop reason, if not tool_use
 
-	pauseFirst bool // a reply with the same calls and the stop reason pause_turn comes first
+	paused []string // the arguments of the calls in a reply that comes first, with the stop reason pause_turn
 
-	tools   json.RawMessage
-	results []toolResult
+	requests []string
+	tools    json.RawMessage
+	results  []toolResult
 }
 
 type toolResult struct {
@@ -72,7 +73,12 @@ func (m *scripted) RoundTrip(r *http.Request) (*http.Response, error) {
 		Tools    json.RawMessage
 		Messages []struct{ Content []toolResult }
 	}
-	if err := json.NewDecoder(r.Body).Decode(&req); err != nil {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return nil, err
+	}
+	m.requests = append(m.requests, string(body))
+	if err := json.Unmarshal(body, &req); err != nil {
 		return nil, err
 	}
 	var blocks, inputs []string
@@ -85,16 +91,21 @@ func (m *scripted) RoundTrip(r *http.Request) (*http.Response, error) {
 		m.results = last
 		blocks = []string{`{"type":"text","text":` + quote(last[0].Content[0].Text) + `}`}
 	} else {
-		m.tools, stop, inputs = req.Tools, cmp.Or(m.stop, "tool_use"), m.args
-		if m.pauseFirst {
-			m.pauseFirst = false
+		m.tools = req.Tools
+		stop = cmp.Or(m.stop, "tool_use")
+		inputs = m.args
+		id := "call"
+		if m.paused != nil {
 			stop = "pause_turn"
+			inputs = m.paused
+			id = "paused"
+			m.paused = nil
 		}
-		for i, args := range m.args {
+		for i, args := range inputs {
 			if req.Stream {
 				args = "{}"
 			}
-			blocks = append(blocks, fmt.Sprintf(`{"type":"tool_use","id":"call_%d","name":%q,"input":%s}`, i, cmp.Or(m.names[i], m.name), args))
+			blocks = append(blocks, fmt.Sprintf(`{"type":"tool_use","id":"%s_%d","name":%q,"input":%s}`, id, i, cmp.Or(m.names[i], m.name), args))
 		}
 	}
 

@@ -36,23 +36,130 @@ func textsOf(results []toolResult) (texts []string) {
 	return texts
 }
 
+func playIn(streaming bool) adaptertest.Play {
+	return func(ctx context.Context, t *testing.T, reg *toolbelt.Registry, reply adaptertest.Reply) []string {
+		m := scriptOf(reply)
+		_, err := drive(ctx, t, reg, m, streaming, question())
+		require.NoError(t, err)
+		return textsOf(m.results)
+	}
+}
+
 func TestRunnerKeepsTheRulesOfATurn(t *testing.T) {
+	eachMode(t, func(t *testing.T, streaming bool) { adaptertest.RunTurns(t, playIn(streaming)) })
+}
+
+func TestRunnerEndsWithAnAnswer(t *testing.T) {
+	eachMode(t, func(t *testing.T, streaming bool) { adaptertest.RunAnswers(t, playIn(streaming)) })
+}
+
+func TestAFinalResultIsTheLastMessage(t *testing.T) {
+	finish := toolbelt.Func("finish", "Finishes.", func(context.Context, node) (toolbelt.Output, error) {
+		return toolbelt.Output{Value: "all \"done\"\n<now>", Final: true}, nil
+	})
 	eachMode(t, func(t *testing.T, streaming bool) {
-		adaptertest.RunTurns(t, func(ctx context.Context, t *testing.T, reg *toolbelt.Registry, reply adaptertest.Reply) []string {
-			m := scriptOf(reply)
-			_, err := drive(ctx, t, reg, m, streaming, question())
+		for _, noThread := range []bool{false, true} {
+			m := &scripted{name: "finish", args: []string{`{}`}}
+			params := question()
+			params.DisableThread = noThread
+			messages, err := drive(t.Context(), t, registry(t, finish), m, streaming, params)
 			require.NoError(t, err)
-			return textsOf(m.results)
+			assert.Len(t, m.requests, 1)
+			require.Len(t, messages, 4)
+			assert.Equal(t, "call_0", messages[2].OfUser.Content[0].OfToolResult.ToolUseID)
+			assert.Equal(t, "all \"done\"\n<now>", messages[3].OfAssistant.Content[0].OfText.Text)
+		}
+	})
+}
+
+func TestACutOffReplyRunsNothing(t *testing.T) {
+	eachMode(t, func(t *testing.T, streaming bool) {
+		adaptertest.EachCutOff(t, func(t *testing.T, shop *adaptertest.Shop, reply adaptertest.Reply) {
+			client := anthropic.NewClient(option.WithAPIKey("none"), option.WithBaseURL(adaptertest.NewServer(t, reply).URL))
+			messages, err := driveWith(t.Context(), t, shop.Registry, client, streaming, question())
+			require.NoError(t, err)
+			assert.Len(t, messages, 2)
+			assert.Empty(t, shop.Ran())
 		})
 	})
 }
 
+func TestARespelledNameDoesNotReachAnotherTool(t *testing.T) {
+	var ids []int64
+	m := &scripted{name: "Enter", names: map[int]string{1: "functions.enter"}, args: []string{`{"id":1}`, `{"id":2}`}}
+	client := m.client()
+	params := question()
+	params.Tools = []anthropic.BetaToolUnionParam{{OfTool: &anthropic.BetaToolParam{Name: "Enter"}}}
+	runner, err := tbanthropic.NewRunner(registry(t, ledger(&ids)), client.Beta.Messages.NewToolRunner, params)
+	require.NoError(t, err)
+	reply, err := runner.NextMessage(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, "Enter", reply.Content[0].Name, "the host has a tool of that name")
+	assert.Equal(t, "enter", reply.Content[1].Name)
+
+	runner.RemoveToolsByNames("enter")
+	_, err = runner.RunToCompletion(t.Context())
+	require.NoError(t, err)
+	assert.Empty(t, ids)
+}
+
 func TestAResumedTurnKeepsOrderAndValues(t *testing.T) {
+	calls := []string{`{"id":3}`, `{"id":9007199254740993}`, `{"id":1}`}
+	for name, c := range map[string]struct {
+		paused []string
+		want   []int64
+	}{
+		"the paused reply has no calls":       {[]string{}, []int64{3, 9007199254740993, 1}},
+		"its calls are made again":            {calls, []int64{3, 9007199254740993, 1}},
+		"a dropped write holds back the rest": {[]string{`{"id":7}`}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachMode(t, func(t *testing.T, streaming bool) {
+				var ids []int64
+				run(t, registry(t, ledger(&ids)), &scripted{name: "enter", args: calls, paused: c.paused}, streaming)
+				assert.Equal(t, c.want, ids)
+			})
+		})
+	}
+}
+
+// A host that stops at a pause_turn may resume it in a second runner. The tools cannot see that one's
+// replies, so they would get its calls in any order, and with rounded numbers.
+func TestToolsInAnotherRunnerDoNotRun(t *testing.T) {
+	calls := []string{`{"id":3}`, `{"id":9007199254740993}`, `{"id":1}`}
+	for name, paused := range map[string][]string{"never started": nil, "paused": {}, "paused with the same calls": calls} {
+		t.Run(name, func(t *testing.T) {
+			var ids []int64
+			var tools []anthropic.BetaTool
+			m := &scripted{name: "enter", args: calls, paused: paused}
+			client := m.client()
+			build := func(ours []anthropic.BetaTool, params anthropic.BetaToolRunnerParams, opts ...option.RequestOption) *anthropic.BetaToolRunner {
+				tools = ours
+				return client.Beta.Messages.NewToolRunner(ours, params, opts...)
+			}
+			first, err := tbanthropic.NewRunner(registry(t, ledger(&ids)), build, question())
+			require.NoError(t, err)
+			if paused != nil {
+				_, err = first.NextMessage(t.Context())
+				require.NoError(t, err)
+			}
+
+			_, err = client.Beta.Messages.NewToolRunner(tools, question()).RunToCompletion(t.Context())
+			require.NoError(t, err)
+			assert.Empty(t, ids)
+			assert.Contains(t, textsOf(m.results)[0], "did not run")
+		})
+	}
+}
+
+func TestTheModelReadsItsOwnIDExactly(t *testing.T) {
 	eachMode(t, func(t *testing.T, streaming bool) {
-		var ids []int64
-		m := &scripted{name: "enter", args: []string{`{"id":3}`, `{"id":9007199254740993}`, `{"id":1}`}, pauseFirst: true}
-		run(t, registry(t, ledger(&ids)), m, streaming)
-		assert.Equal(t, []int64{3, 9007199254740993, 1}, ids)
+		m := &scripted{name: "enter", args: []string{`{"id":9007199254740993}`}}
+		params := question()
+		params.DisableThread = true
+		_, err := drive(t.Context(), t, registry(t, ledger(new([]int64))), m, streaming, params)
+		require.NoError(t, err)
+		assert.Contains(t, m.requests[1], `"input":{"id":9007199254740993}`)
 	})
 }
 

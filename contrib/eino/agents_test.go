@@ -23,8 +23,8 @@ import (
 )
 
 // chatModel returns Eino's own OpenAI model, on a server that makes this reply.
-func chatModel(t *testing.T, reply adaptertest.Reply) (*openai.ChatModel, *adaptertest.ChatServer) {
-	server := adaptertest.NewChatServer(t, reply)
+func chatModel(t *testing.T, reply adaptertest.Reply) (*openai.ChatModel, *adaptertest.Server) {
+	server := adaptertest.NewServer(t, reply)
 	m, err := openai.NewChatModel(t.Context(), &openai.ChatModelConfig{BaseURL: server.URL, APIKey: "none", Model: "scripted"})
 	require.NoError(t, err)
 	return m, server
@@ -162,7 +162,7 @@ func TestAgentsOnARealModelKeepTheContract(t *testing.T) {
 		}})
 		adaptertest.RunTurns(t, play)
 		adaptertest.RunAnswers(t, play)
-		adaptertest.RunCutOff(t, streamed, play)
+		adaptertest.RunCutOff(t, play)
 	})
 }
 
@@ -170,7 +170,7 @@ func TestAModelThatHidesTheEndingRunsNoCutCall(t *testing.T) {
 	var kind agentKind = func(ctx context.Context, t *testing.T, m *openai.ChatModel, config compose.ToolsNodeConfig, streamed bool) {
 		runADK[*schema.AgenticMessage](ctx, t, agentic{m, false}, config, streamed)
 	}
-	adaptertest.RunCutOff(t, false, kind.play(false))
+	adaptertest.RunCutOff(t, kind.play(false))
 }
 
 func TestFinalEndsItsOwnAgent(t *testing.T) {
@@ -192,11 +192,45 @@ func TestFinalEndsItsOwnAgent(t *testing.T) {
 	}
 }
 
-func TestARespelledNameGetsTheExactOne(t *testing.T) {
+func TestAnUnforeseenSpellingGetsTheExactName(t *testing.T) {
 	shop := adaptertest.NewShop(t)
-	texts := agentKinds["adk"].play(false)(t.Context(), t, shop.Registry, adaptertest.Calls("functions.decline", "ship"))
+	texts := agentKinds["adk"].play(false)(t.Context(), t, shop.Registry, adaptertest.Calls("DECLINE", "ship"))
 	assert.Contains(t, texts[0], "exact name, here decline")
 	assert.Empty(t, shop.Ran())
+}
+
+func TestAPrefixDoesNotGetPastTheHostsMiddleware(t *testing.T) {
+	forbidShipping := compose.ToolMiddleware{Invokable: func(next compose.InvokableToolEndpoint) compose.InvokableToolEndpoint {
+		return func(ctx context.Context, in *compose.ToolInput) (*compose.ToolOutput, error) {
+			if in.Name == "ship" {
+				return &compose.ToolOutput{Result: "forbidden"}, nil
+			}
+			return next(ctx, in)
+		}
+	}}
+	for name, c := range map[string]struct {
+		edit func(*compose.ToolsNodeConfig)
+		want string
+	}{
+		"appended": {func(c *compose.ToolsNodeConfig) {
+			c.ToolCallMiddlewares = append(c.ToolCallMiddlewares, forbidShipping)
+		}, "forbidden"},
+		"replaced": {func(c *compose.ToolsNodeConfig) { c.ToolCallMiddlewares = []compose.ToolMiddleware{forbidShipping} }, "exact name"},
+		"removed":  {func(c *compose.ToolsNodeConfig) { c.Tools = c.Tools[:1] }, "did not run"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachAgent(t, func(t *testing.T, kind agentKind, streamed bool) {
+				shop := adaptertest.NewShop(t)
+				config, err := eino.Config(shop.Registry)
+				require.NoError(t, err)
+				c.edit(&config)
+				m, server := chatModel(t, adaptertest.Calls("functions.ship"))
+				kind(t.Context(), t, m, config, streamed)
+				assert.Contains(t, server.Results()[0], c.want)
+				assert.Empty(t, shop.Ran())
+			})
+		})
+	}
 }
 
 func TestANodeAloneNeedsTheReply(t *testing.T) {
@@ -247,7 +281,7 @@ func (c checkpoints) Set(_ context.Context, id string, data []byte) error {
 
 // A pausable is a run that builds a new agent for each of its steps.
 type pausable struct {
-	server *adaptertest.ChatServer
+	server *adaptertest.Server
 	start  func() []*adk.InterruptCtx
 	resume func(targets map[string]any) []*adk.InterruptCtx
 }
@@ -328,7 +362,7 @@ func TestApprovalInterruptsTheAgent(t *testing.T) {
 func TestACheckpointThatIsResumedTwiceRepeatsNothing(t *testing.T) {
 	eachPausable(t, func(t *testing.T, newRun newPausable) {
 		shop := adaptertest.NewShop(t)
-		run := newRun(shop.Registry, adaptertest.Calls("refund", "ship"))
+		run := newRun(shop.Registry, adaptertest.Calls("functions.refund", "ship"))
 		approval := decide(t, run.start(), toolbelt.Approve())
 		run.resume(approval)
 		run.resume(approval)

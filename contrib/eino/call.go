@@ -33,6 +33,8 @@ func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (toolb
 	call := toolbelt.Call{ID: compose.GetToolCallID(ctx), Name: spec.Name, Args: args}
 	place := locate(ctx)
 	switch {
+	case isOwnAlias(spec, place.call.tool) && !wasRenamed(ctx, call.ID):
+		call.Problem = exactName(spec)
 	case place.inNode && !place.found && !spec.ReadOnly:
 		return toolbelt.Result{}, fmt.Errorf("tool %q: %w", spec.Name, errNoReply)
 	case n.inOrder && place.followsPause():
@@ -42,6 +44,9 @@ func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (toolb
 		call.Incomplete = true
 	case place.ending == unknownEnding && strings.TrimSpace(args) == "":
 		call.Problem = adapt.EmptyProblem(spec)
+	}
+	if isOwnAlias(spec, place.call.tool) {
+		call.Name = place.call.tool // for the registry to record the repair
 	}
 	call.IdempotencyKey = adapt.Key(ctx, spec, call)
 
@@ -107,7 +112,7 @@ func (n *node) unknown(ctx context.Context, name, args string) (string, error) {
 	call := toolbelt.Call{ID: compose.GetToolCallID(ctx), Name: name, Args: args, Problem: "this agent does not have the tool"}
 	spec, known := n.reg.Lookup(ctx, name)
 	if known && name != spec.PortableName() {
-		call.Problem = "a tool must be called by its exact name, here " + spec.PortableName()
+		call.Problem = exactName(spec)
 	}
 	res := n.reg.Call(ctx, call)
 	locate(ctx).record(ctx, spec, res, false)

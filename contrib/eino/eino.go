@@ -1,4 +1,8 @@
 // Package eino gives a registry's tools to the agents of CloudWeGo's Eino.
+//
+// [Config] returns the tools node for a ReAct or adk agent. Every call then goes
+// through the registry, and one that needs approval interrupts the agent.
+// [Import] goes the other way, and adds one of Eino's tools to a registry.
 package eino
 
 import (
@@ -23,6 +27,9 @@ import (
 // A parked call interrupts the agent. The interrupt's Info is the
 // [toolbelt.Approval]; resume it with a [toolbelt.Decision] as the data.
 //
+// You can append to the node's Tools and ToolCallMiddlewares. The middleware that
+// is there already gives yours a tool's exact name, if the model wrote another.
+//
 // Results are text alone; see [MultimodalConfig].
 func Config(reg *toolbelt.Registry) (compose.ToolsNodeConfig, error) {
 	return config(reg, func(b base) tool.BaseTool { return textTool{b} })
@@ -41,6 +48,7 @@ func config(reg *toolbelt.Registry, wrap func(base) tool.BaseTool) (compose.Tool
 	}
 	n := &node{reg: reg, inOrder: slices.ContainsFunc(specs, func(spec toolbelt.Spec) bool { return !spec.ReadOnly })}
 	c := compose.ToolsNodeConfig{UnknownToolsHandler: n.unknown, ExecuteSequentially: n.inOrder}
+	addAliases(&c, specs)
 	for _, spec := range specs {
 		b := base{n, spec}
 		if _, err := b.Info(context.Background()); err != nil {

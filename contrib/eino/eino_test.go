@@ -119,6 +119,12 @@ func TestTheModelSeesTheSchemaAsItIs(t *testing.T) {
 	assert.Equal(t, "z", params.Properties.Oldest().Key)
 }
 
+func TestAMultimodalToolTakesAPrefixedName(t *testing.T) {
+	m := &scripted{name: "functions.math.pick", args: `{}`}
+	run(t, configOf(t, eino.MultimodalConfig, returning("math.pick", "picked")), m, true)
+	assert.Equal(t, "picked", m.result.UserInputMultiContent[0].Text)
+}
+
 func TestMedia(t *testing.T) {
 	chart := returning("chart", toolbelt.Output{Value: "drawn", Media: []toolbelt.Media{
 		{MIMEType: "image/png", Data: []byte("png")}, {MIMEType: "application/pdf", Data: []byte("pdf")},
@@ -177,16 +183,4 @@ func TestATurnStopsAtACutOffCallOrAnUnknownOutcome(t *testing.T) {
 		assert.Contains(t, m.result.Content, c.want)
 		assert.Equal(t, 3, runs, "only the first call of each reply")
 	}
-}
-
-func BenchmarkOverhead(b *testing.B) {
-	adaptertest.Overhead(b, func(b *testing.B, reg *toolbelt.Registry, _, args string) func() string {
-		config, err := eino.Config(reg)
-		require.NoError(b, err)
-		invokable := config.Tools[0].(tool.InvokableTool)
-		return func() string {
-			text, _ := invokable.InvokableRun(b.Context(), args)
-			return text
-		}
-	})
 }

@@ -7,8 +7,11 @@ import (
 	"testing"
 
 	"charm.land/fantasy"
+	"charm.land/fantasy/providers/anthropic"
+	"charm.land/fantasy/providers/google"
 	"charm.land/fantasy/providers/openai"
 	"charm.land/fantasy/providers/openaicompat"
+	"charm.land/fantasy/providers/vercel"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -19,22 +22,48 @@ import (
 )
 
 // A setup is one of Fantasy's own providers, whole or streamed.
-type setup struct{ compatible, streamed bool }
+type setup struct {
+	provider string
+	streamed bool
+}
+
+var providers = map[string]func(url string) (fantasy.Provider, error){
+	"openai": func(url string) (fantasy.Provider, error) {
+		return openai.New(openai.WithBaseURL(url), openai.WithAPIKey("none"))
+	},
+	"responses": func(url string) (fantasy.Provider, error) {
+		always := func(string) bool { return true }
+		return openai.New(openai.WithBaseURL(url), openai.WithAPIKey("none"), openai.WithUseResponsesAPI(), openai.WithResponsesAPIFunc(always))
+	},
+	"openaicompat": func(url string) (fantasy.Provider, error) {
+		return openaicompat.New(openaicompat.WithBaseURL(url), openaicompat.WithAPIKey("none"))
+	},
+	"vercel": func(url string) (fantasy.Provider, error) {
+		return vercel.New(vercel.WithBaseURL(url), vercel.WithAPIKey("none"))
+	},
+	"anthropic": func(url string) (fantasy.Provider, error) {
+		return anthropic.New(anthropic.WithBaseURL(url), anthropic.WithAPIKey("none"))
+	},
+	"google": func(url string) (fantasy.Provider, error) {
+		return google.New(google.WithBaseURL(url), google.WithGeminiAPIKey("none"))
+	},
+}
 
 func eachSetup(t *testing.T, test func(*testing.T, setup)) {
-	for name, s := range map[string]setup{
-		"openai whole": {}, "openai streamed": {streamed: true}, "openaicompat whole": {compatible: true}, "openaicompat streamed": {true, true},
-	} {
-		t.Run(name, func(t *testing.T) { test(t, s) })
+	for name := range providers {
+		t.Run(name+" whole", func(t *testing.T) { test(t, setup{name, false}) })
+		t.Run(name+" streamed", func(t *testing.T) { test(t, setup{name, true}) })
 	}
 }
 
-func (s setup) agent(t *testing.T, reg *toolbelt.Registry, reply adaptertest.Reply) (fantasy.Agent, *adaptertest.ChatServer) {
-	server := adaptertest.NewChatServer(t, reply)
-	provider, err := openai.New(openai.WithBaseURL(server.URL), openai.WithAPIKey("none"))
-	if s.compatible {
-		provider, err = openaicompat.New(openaicompat.WithBaseURL(server.URL), openaicompat.WithAPIKey("none"))
-	}
+// carriesOnlyJSON reports whether the format has arguments as an object, and not as text.
+func (s setup) carriesOnlyJSON() bool {
+	return s.provider == "google" || s.provider == "anthropic" && !s.streamed
+}
+
+func (s setup) agent(t *testing.T, reg *toolbelt.Registry, reply adaptertest.Reply) (fantasy.Agent, *adaptertest.Server) {
+	server := adaptertest.NewServer(t, reply)
+	provider, err := providers[s.provider](server.URL)
 	require.NoError(t, err)
 	model, err := provider.LanguageModel(t.Context(), "scripted")
 	require.NoError(t, err)
@@ -54,21 +83,29 @@ func question() []fantasy.Message { return []fantasy.Message{fantasy.NewUserMess
 
 func (s setup) play(ctx context.Context, t *testing.T, reg *toolbelt.Registry, reply adaptertest.Reply) []string {
 	agent, server := s.agent(t, reg, reply)
-	_, err := s.run(ctx, agent, question())
+	result, err := s.run(ctx, agent, question())
 	require.NoError(t, err)
-	return server.Results()
+	if result.Steps[0].FinishReason != fantasy.FinishReasonLength {
+		return server.Results()
+	}
+	var texts []string // the agent has stopped, and they wait in the conversation
+	for _, res := range result.Steps[0].Content.ToolResults() {
+		text, _ := read(res.Result)
+		texts = append(texts, text)
+	}
+	return texts
 }
 
 func TestRealProvidersKeepTheContract(t *testing.T) {
 	eachSetup(t, func(t *testing.T, s setup) {
-		adaptertest.Run(t, adaptertest.Adapter{NoErrorFlag: true, Connect: func(t *testing.T, reg *toolbelt.Registry) adaptertest.Call {
+		adaptertest.Run(t, adaptertest.Adapter{NoErrorFlag: true, OnlyJSON: s.carriesOnlyJSON(), Decodes: s.provider == "google", Connect: func(t *testing.T, reg *toolbelt.Registry) adaptertest.Call {
 			return func(ctx context.Context, name, args string) (string, bool) {
 				return s.play(ctx, t, reg, adaptertest.ReplyOf(name, args))[0], false
 			}
 		}})
 		adaptertest.RunTurns(t, s.play)
 		adaptertest.RunAnswers(t, s.play)
-		adaptertest.RunCutOff(t, s.streamed, s.play)
+		adaptertest.RunCutOff(t, s.play)
 	})
 }
 
@@ -77,6 +114,22 @@ func TestAnEmptyObjectAndARespelledNameRun(t *testing.T) {
 		shop := adaptertest.NewShop(t)
 		s.play(t.Context(), t, shop.Registry, adaptertest.ReplyOf("functions.read", "", "ship", "{}"))
 		assert.Equal(t, "read ship", shop.Ran())
+	})
+}
+
+func TestAnInactiveToolHoldsBackLaterWrites(t *testing.T) {
+	eachSetup(t, func(t *testing.T, s setup) {
+		shop := adaptertest.NewShop(t)
+		agent, _ := s.agent(t, shop.Registry, adaptertest.Calls("decline", "ship"))
+		active := []string{"ship"}
+		var err error
+		if s.streamed {
+			_, err = agent.Stream(t.Context(), fantasy.AgentStreamCall{Prompt: "Go.", ActiveTools: active})
+		} else {
+			_, err = agent.Generate(t.Context(), fantasy.AgentCall{Prompt: "Go.", ActiveTools: active})
+		}
+		require.NoError(t, err)
+		assert.Empty(t, shop.Ran())
 	})
 }
 

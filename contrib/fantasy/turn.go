@@ -18,7 +18,8 @@ type run struct {
 	tools map[string]*tool // by portable name
 
 	mu     sync.Mutex
-	steps  []*step // the calls in the model's latest reply
+	reply  *reply  // the model's latest
+	steps  []*step // its calls
 	turn   *toolbelt.Turn
 	paused bool
 	err    error // a mistake of the host's, which ends the run
@@ -42,9 +43,10 @@ func runOf(ctx context.Context) *run {
 	return r
 }
 
-func (r *run) startTurn() {
+func (r *run) startTurn(latest *reply) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.reply = latest
 	r.steps = nil
 	r.turn = new(toolbelt.Turn)
 }
@@ -87,6 +89,10 @@ func (r *run) answer(ctx context.Context, t *tool, c fantasy.ToolCall) (res tool
 		return r.reg.Call(ctx, toolbelt.Call{ID: c.ID, Name: c.Name, Problem: "the call may have been cut off"}), true
 	}
 	call := s.call
+	if s.tool == nil && !r.reply.offers(t.info.Name) { // Fantasy also starts a tool that ActiveTools leaves out
+		r.turn.Add(t.spec, *s.result)
+		return *s.result, false
+	}
 	if s.tool == nil {
 		call = toolbelt.Call{ID: c.ID, Name: c.Name, Args: c.Input, Incomplete: call.Incomplete}
 	}

@@ -29,6 +29,10 @@ type Adapter struct {
 	// valid JSON object. Cases that need such text are skipped.
 	OnlyJSON bool
 
+	// Decodes says that arguments pass through a map[string]any. A repeated key
+	// cannot be seen then, and an integer too large for a float64 must be refused.
+	Decodes bool
+
 	// NoErrorFlag says that a result is text alone, so isError is not checked.
 	NoErrorFlag bool
 }

@@ -27,6 +27,9 @@ var rules = []struct {
 		s.has(s.refused("search", `{"limit":500,"knd":"any"}`), "did not run", "query", "between 1 and 100", `"kind"`)
 	}},
 	{name: "one field with two values is refused", check: func(s *session) {
+		if s.adapter.Decodes {
+			s.t.Skip("the transport keeps one value for each key")
+		}
 		s.has(s.refused("delete_record", `{"id":1,"id":2}`), "Fix these arguments", "id")
 	}},
 	{name: "recursive arguments are checked", check: func(s *session) {
@@ -44,7 +47,12 @@ var rules = []struct {
 		s.succeeds("nothing", "")
 	}},
 	{name: "big integers stay exact", check: func(s *session) {
-		assert.Equal(s.t, `{"id":9007199254740993}`, s.succeeds("get_record", `{"id":9007199254740993}`))
+		args := `{"id":9007199254740993}`
+		if s.adapter.Decodes {
+			s.has(s.refused("get_record", args), "as a string")
+			args = `{"id":"9007199254740993"}`
+		}
+		assert.Equal(s.t, `{"id":9007199254740993}`, s.succeeds("get_record", args))
 	}},
 	{name: "a cut-off call never runs", notJSON: true, check: func(s *session) {
 		for _, args := range []string{`{"query":"Acm`, `{"query":"Acme"`, `{"query":"Acme","limit":1`} {

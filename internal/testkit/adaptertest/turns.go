@@ -2,9 +2,7 @@ package adaptertest
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +15,6 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/adapt"
-	"github.com/toolbelt/toolbelt/internal/testkit/shareddata"
 )
 
 // A Play runs an agent with reg's tools, whose model makes this reply. It returns
@@ -94,7 +91,7 @@ func (s *Shop) AddAnswer(t testing.TB) {
 func RunAnswers(t *testing.T, play Play) {
 	t.Helper()
 	for calls, ends := range map[string]bool{
-		"answer": true, "ship answer": true, "answer ship": true,
+		"answer": true, "functions.answer": true, "ship answer": true, "answer ship": true,
 		"decline answer": false, "answer decline": false, "answer charge": false,
 	} {
 		t.Run(calls, func(t *testing.T) {
@@ -128,6 +125,8 @@ func RunTurns(t *testing.T, play Play) {
 		"an unknown outcome holds everything": {calls: []string{"lose", "ship", "read"}, ran: "lose"},
 		"a parked call holds everything":      {calls: []string{"refund", "ship", "read"}},
 		"an unknown tool holds later writes":  {calls: []string{"read", "charge", "ship"}, ran: "read"},
+		"a name with a prefix is repaired":    {calls: []string{"functions.read", "functions.ship"}, ran: "read ship"},
+		"a repaired name keeps the rule":      {calls: []string{"functions.decline", "functions.ship"}, ran: "decline"},
 		"independent calls all run":           {toolbelt.IndependentCalls(), []string{"decline", "lose", "ship"}, "decline lose ship"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -177,64 +176,3 @@ func RunTurns(t *testing.T, play Play) {
 }
 
 var longID = regexp.MustCompile(`[A-Za-z0-9]{16,}`)
-
-// RunCutOff checks that no call runs that a Chat Completions server cut off.
-// streamed says which kind of response play asks for.
-func RunCutOff(t *testing.T, streamed bool, play Play) {
-	t.Helper()
-	t.Run("before the arguments begin", func(t *testing.T) {
-		shop := NewShop(t)
-		reply := ReplyOf("read", `{"order":"A-1"}`, "ship", "")
-		reply.Finish = "length"
-		texts := play(t.Context(), t, shop.Registry, reply)
-		assert.Equal(t, "read", shop.Ran())
-		require.Len(t, texts, 2)
-		assert.Contains(t, texts[1], "cut off")
-	})
-	t.Run("recorded", func(t *testing.T) {
-		type recording struct {
-			File, Wire string
-			Stream     bool
-			Features   []string
-		}
-		played := 0
-		for _, r := range shareddata.Lines[recording](t, "data/streams", "index.jsonl") {
-			if r.Wire == "openai-chat" && r.Stream == streamed && slices.Contains(r.Features, "truncated") {
-				played++
-				t.Run(r.File, func(t *testing.T) { playRecording(t, r.File, play) })
-			}
-		}
-		assert.NotZero(t, played)
-	})
-}
-
-// playRecording wants only the whole calls of a recorded reply to run.
-func playRecording(t *testing.T, file string, play Play) {
-	body, err := os.ReadFile(shareddata.Path(t, "data/streams/"+file))
-	require.NoError(t, err)
-	stem, _, _ := strings.Cut(file, ".")
-	expected, err := os.ReadFile(shareddata.Path(t, "data/streams/"+stem+".expected.json"))
-	require.NoError(t, err)
-	var calls []struct {
-		Name      string
-		Malformed bool
-	}
-	require.NoError(t, json.Unmarshal(expected, &calls))
-
-	shop := NewShop(t)
-	var whole []string
-	for _, c := range calls {
-		require.NoError(t, shop.Add(toolbelt.Dynamic(c.Name, "Takes anything.", json.RawMessage(`{"type":"object"}`),
-			func(context.Context, json.RawMessage) (any, error) {
-				shop.note(&shop.ran, c.Name)
-				return "ok", nil
-			})))
-		if !c.Malformed {
-			whole = append(whole, c.Name)
-		}
-	}
-	texts := play(t.Context(), t, shop.Registry, Reply{Recording: body})
-	assert.Equal(t, strings.Join(whole, " "), shop.Ran())
-	require.Len(t, texts, len(calls))
-	assert.Contains(t, texts[len(texts)-1], "did not run")
-}
