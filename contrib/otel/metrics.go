@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"go.opentelemetry.io/otel"
-	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/toolbelt/toolbelt"
@@ -39,26 +38,25 @@ func newMeters(meter metric.Meter) *meters {
 	return m
 }
 
-func (m *meters) record(ctx context.Context, tool string, res *toolbelt.Result, took time.Duration) {
-	attrs := append(make([]attribute.KeyValue, 0, 3), keyTool.String(tool), keyToolType.String(toolType))
+func (m *meters) record(ctx context.Context, tool *labels, res *toolbelt.Result, took time.Duration) {
+	options := tool.success
 	switch {
 	case isParked(res):
-		attrs = append(attrs, keyParked.Bool(true))
+		options = tool.metricOptions(keyParked.Bool(true))
 	case res.IsError():
-		attrs = append(attrs, keyErrorType.String(res.Status.String()))
+		options = tool.metricOptions(keyErrorType.String(res.Status.String()))
 	}
-	labels := metric.WithAttributeSet(attribute.NewSet(attrs...))
-	m.duration.Record(ctx, took.Seconds(), labels)
+	m.duration.Record(ctx, took.Seconds(), options.record...)
 	if !res.Status.Ran() {
-		m.refusals.Add(ctx, 1, labels)
+		m.refusals.Add(ctx, 1, options.add...)
 	}
 	if res.Truncated {
-		m.truncations.Add(ctx, 1, labels)
+		m.truncations.Add(ctx, 1, options.add...)
 	}
 	if res.Reused {
-		m.reuses.Add(ctx, 1, labels)
+		m.reuses.Add(ctx, 1, options.add...)
 	}
 	for _, r := range res.Repairs {
-		m.repairs.Add(ctx, 1, metric.WithAttributes(keyTool.String(tool), keyRepairKind.String(r.Kind)))
+		m.repairs.Add(ctx, 1, metric.WithAttributes(tool.name, keyRepairKind.String(r.Kind)))
 	}
 }

@@ -72,9 +72,11 @@ func Instrument(o Options) toolbelt.Option {
 	}
 	tracer := o.TracerProvider.Tracer(scope)
 	meters := newMeters(o.MeterProvider.Meter(scope))
+	labels := new(labelCache)
 	return toolbelt.Observe(func(ctx context.Context, req *toolbelt.Request) (context.Context, func(toolbelt.Result)) {
 		start := time.Now()
-		ctx, span := startSpan(ctx, tracer, req, start)
+		tool := labels.of(req.Tool)
+		ctx, span := startSpan(ctx, tracer, tool, req.Resumed(), start)
 		return ctx, func(res toolbelt.Result) {
 			end := time.Now()
 			if isParked(&res) {
@@ -89,7 +91,7 @@ func Instrument(o Options) toolbelt.Option {
 				return
 			}
 			span.End(trace.WithTimestamp(end))
-			meters.record(ctx, toolName(req), &res, end.Sub(start))
+			meters.record(ctx, tool, &res, end.Sub(start))
 		}
 	})
 }
@@ -99,12 +101,4 @@ func Instrument(o Options) toolbelt.Option {
 // call that could not start.
 func isParked(res *toolbelt.Result) bool {
 	return res.Status == toolbelt.StatusNeedsApproval && res.Parked != nil
-}
-
-// toolName never returns text that the model chose.
-func toolName(req *toolbelt.Request) string {
-	if req.Tool == "" {
-		return otherTool
-	}
-	return req.Tool
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/metric"
 	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
@@ -255,6 +256,27 @@ func TestCancelledCallIsCounted(t *testing.T) {
 }
 
 // The adapter has the SDK sample every span and aggregate every metric, but export nothing.
+// byHand is the plain way to give a call the same span and duration.
+func byHand(b *testing.B) toolbelt.Option {
+	tracer := sdktrace.NewTracerProvider().Tracer("by hand")
+	meter := sdkmetric.NewMeterProvider(sdkmetric.WithReader(sdkmetric.NewManualReader())).Meter("by hand")
+	duration, err := meter.Float64Histogram("gen_ai.execute_tool.duration")
+	require.NoError(b, err)
+	return toolbelt.Observe(func(ctx context.Context, req *toolbelt.Request) (context.Context, func(toolbelt.Result)) {
+		start := time.Now()
+		name := attribute.String("gen_ai.tool.name", req.Tool)
+		kind := attribute.String("gen_ai.tool.type", "function")
+		ctx, span := tracer.Start(ctx, "execute_tool "+req.Tool, trace.WithAttributes(name, kind,
+			attribute.String("gen_ai.operation.name", "execute_tool"),
+			attribute.String("gen_ai.tool.call.id", req.CallID),
+			attribute.String("gen_ai.tool.description", "Search.")))
+		return ctx, func(toolbelt.Result) {
+			span.End()
+			duration.Record(ctx, time.Since(start).Seconds(), metric.WithAttributes(name, kind))
+		}
+	})
+}
+
 func BenchmarkOverhead(b *testing.B) {
 	run := func(name string, options ...toolbelt.Option) {
 		reg := toolbelt.NewRegistry(options...)
@@ -270,6 +292,7 @@ func BenchmarkOverhead(b *testing.B) {
 		})
 	}
 	run("direct")
+	run("peer", byHand(b))
 	run("adapter", toolotel.Instrument(toolotel.Options{
 		TracerProvider: sdktrace.NewTracerProvider(),
 		MeterProvider:  sdkmetric.NewMeterProvider(sdkmetric.WithReader(sdkmetric.NewManualReader())),

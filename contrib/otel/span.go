@@ -24,21 +24,12 @@ const (
 
 func clip(s string, n int) string { return strings.ToValidUTF8(s[:min(n, len(s))], "") }
 
-// startSpan sets the attributes that the conventions want a sampler to see.
-func startSpan(ctx context.Context, tracer trace.Tracer, req *toolbelt.Request, start time.Time) (context.Context, trace.Span) {
-	name := operation
-	if req.Tool != "" {
-		name += " " + req.Tool
-	}
-	options := []trace.SpanStartOption{
-		trace.WithSpanKind(trace.SpanKindInternal),
-		trace.WithTimestamp(start),
-		trace.WithAttributes(keyOperation.String(operation), keyTool.String(toolName(req)), keyToolType.String(toolType)),
-	}
-	if parked := rememberedSpan(req.Resumed()); parked.IsValid() {
+func startSpan(ctx context.Context, tracer trace.Tracer, tool *labels, resumed *toolbelt.Approval, start time.Time) (context.Context, trace.Span) {
+	options := []trace.SpanStartOption{tool.spanAttributes, trace.WithTimestamp(start)}
+	if parked := rememberedSpan(resumed); parked.IsValid() {
 		options = append(options, trace.WithLinks(trace.Link{SpanContext: parked}))
 	}
-	return tracer.Start(ctx, name, options...)
+	return tracer.Start(ctx, tool.spanName, options...)
 }
 
 const traceparent = "traceparent"
