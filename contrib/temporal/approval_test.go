@@ -143,7 +143,7 @@ func TestExpiredApprovalIsNotPendingWhileAWorkerWordsIt(t *testing.T) {
 	t.Parallel()
 	_, s := newBank(t)
 	env, pending := newTestEnvironment(), []toolbelt.Approval{{}}
-	s.tools.Register(env)
+	require.NoError(t, s.tools.Register(env))
 	env.SetOnActivityStartedListener(func(info *activity.Info, _ context.Context, _ converter.EncodedValues) {
 		if value, err := env.QueryWorkflow(temporal.PendingQuery); info.ActivityType.Name == "toolbelt.deny" && assert.NoError(t, err) {
 			assert.NoError(t, value.Get(&pending))

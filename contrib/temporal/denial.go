@@ -41,7 +41,9 @@ func (t *Tools) deny(ctx context.Context, req request, text string) (reply, erro
 		}
 	}))
 	if err != nil || barred.Merge("", tool) != nil {
-		return answer(toolbelt.StatusUnknownTool, "This worker lacks the tool."), nil //nolint:nilerr // another attempt would not help
+		return lacksTool(), nil //nolint:nilerr // another attempt would not help
 	}
 	return toReply(barred.Call(ctx, req.call())), nil
 }
+
+func lacksTool() reply { return answer(toolbelt.StatusUnknownTool, "This worker lacks the tool.") }

@@ -49,7 +49,9 @@ func Example() {
 		log.Fatal(err)
 	}
 	env := newTestEnvironment()
-	tools.Register(env)
+	if err := tools.Register(env); err != nil {
+		log.Fatal(err)
+	}
 
 	env.RegisterDelayedCallback(func() {
 		var pending []toolbelt.Approval
@@ -83,7 +85,9 @@ func ExampleTools_Register() {
 	defer c.Close()
 
 	w := worker.New(c, "agents", worker.Options{})
-	tools.Register(w)
+	if err := tools.Register(w); err != nil {
+		log.Fatal(err)
+	}
 	w.RegisterWorkflow(Agent{tools}.Turn)
 	if err := w.Run(worker.InterruptCh()); err != nil {
 		log.Print(err)

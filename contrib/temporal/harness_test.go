@@ -160,7 +160,7 @@ func (*muteOut) RecordHeartbeat(context.Context, ...any) {}
 
 func (s *scene) playInSuite(t *testing.T) {
 	env := newTestEnvironment().SetWorkerOptions(s.workerOptions())
-	s.activities.Register(env)
+	require.NoError(t, s.activities.Register(env))
 	env.SetOnActivityCompletedListener(func(_ *activity.Info, result converter.EncodedValue, err error) {
 		var raw converter.RawValue
 		if result != nil && result.Get(&raw) == nil {
@@ -192,7 +192,7 @@ func (s *scene) playInSuite(t *testing.T) {
 func (s *scene) playOnServer(t *testing.T) {
 	c, id := dial(t), rand.Text()
 	w := worker.New(c, id, s.workerOptions())
-	s.activities.Register(w)
+	require.NoError(t, s.activities.Register(w))
 	w.RegisterWorkflowWithOptions(s.workflow, workflow.RegisterOptions{Name: "scene"})
 	require.NoError(t, w.Start())
 	defer w.Stop()
@@ -235,6 +235,34 @@ func (s *scene) replay(t *testing.T) {
 	replayer := worker.NewWorkflowReplayer()
 	replayer.RegisterWorkflowWithOptions(later.workflow, workflow.RegisterOptions{Name: "scene"})
 	require.NoError(t, replayer.ReplayWorkflowHistory(sdkLog, s.history))
+}
+
+// turnRunner returns a function that runs agent's workflow, on the server if there is one and else in the test suite.
+func turnRunner(t testing.TB, agent Agent, register func(worker.ActivityRegistry)) func([]toolbelt.Call) ([]toolbelt.Result, error) {
+	if address == "" {
+		return func(turn []toolbelt.Call) (results []toolbelt.Result, err error) {
+			env := newTestEnvironment()
+			register(env)
+			env.ExecuteWorkflow(agent.Turn, "", turn)
+			err = env.GetWorkflowResult(&results)
+			return results, err
+		}
+	}
+	c := dial(t)
+	queue := rand.Text()
+	w := worker.New(c, queue, workerOptions)
+	register(w)
+	w.RegisterWorkflow(agent.Turn)
+	require.NoError(t, w.Start())
+	t.Cleanup(w.Stop)
+	return func(turn []toolbelt.Call) (results []toolbelt.Result, err error) {
+		started, err := c.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: queue}, agent.Turn, "", turn)
+		if err != nil {
+			return nil, err
+		}
+		err = started.Get(t.Context(), &results)
+		return results, err
+	}
 }
 
 func calls(names ...string) (all []toolbelt.Call) {

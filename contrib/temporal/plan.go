@@ -21,7 +21,8 @@ type plan struct {
 	Timeout         time.Duration `json:"timeout"`
 	Heartbeat       time.Duration `json:"heartbeat"`
 	MaxPayloadBytes int           `json:"maxPayloadBytes"`
-	Name            string        `json:"name,omitempty"` // from Options
+	Name            string        `json:"name,omitempty"`     // from Options
+	Registry        string        `json:"registry,omitempty"` // its fingerprint
 
 	Exposes bool `json:"exposes,omitempty"` // the tool was added after New, which would have refused it
 
@@ -70,7 +71,7 @@ func (t *Tools) lookUp(ctx context.Context, caller, name string) (plan, error) {
 
 func (t *Tools) planFor(spec toolbelt.Spec) plan {
 	p := plan{
-		Name: t.options.Name, LookedUp: true, Exposes: t.wouldExpose(spec),
+		Name: t.options.Name, Registry: t.fingerprint, LookedUp: true, Exposes: t.wouldExpose(spec),
 		Activity: activityType(t.options.Name, sharedActivity), Tool: subject(spec), ReadOnly: spec.ReadOnly, Attempts: 1,
 		Timeout:   min(cmp.Or(spec.Timeout, noTimeout), noTimeout) + timeoutMargin,
 		Heartbeat: t.options.HeartbeatTimeout, MaxPayloadBytes: t.options.MaxPayloadBytes,

@@ -50,7 +50,9 @@ func work(queue, name, ledgerPath string) error {
 		return err
 	}
 	w := worker.New(c, queue, workerOptions)
-	tools.Register(w)
+	if err := tools.Register(w); err != nil {
+		return err
+	}
 	w.RegisterWorkflow(Agent{tools}.Turn)
 	return w.Run(nil)
 }

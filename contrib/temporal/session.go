@@ -153,7 +153,8 @@ func (s *Session) settle(ctx workflow.Context, p plan, req *request) (reply, err
 		wait := max(pause, r.RetryAfter)
 		switch {
 		case r.Question != nil:
-			if req.Approved, r, err = s.await(ctx, p, req, r.Question); req.Approved == nil {
+			req.Approved, r, err = s.await(ctx, p, req, r.Question)
+			if req.Approved == nil {
 				return r, err
 			}
 		case req.Approved != nil && r.Status == toolbelt.StatusLimited && r.RetryAfter > 0 && workflow.Now(ctx).Add(wait).Before(req.Approved.Expires):
@@ -179,14 +180,17 @@ func (s *Session) execute(ctx workflow.Context, p plan, req *request) (reply, er
 
 // execute runs the activity, and words Temporal's own failures for the model.
 func (p plan) execute(ctx workflow.Context, req *request) (r reply, err error) {
-	req.ReadOnly, req.Retried = p.ReadOnly, p.Attempts > 1
+	req.Registry = p.Registry
+	req.ReadOnly = p.ReadOnly
+	req.Retried = p.Attempts > 1
 	switch {
 	case ctx.Err() != nil:
 		return cancelled(p.Tool), ctx.Err()
 	case !fits(req, p.MaxPayloadBytes):
 		return tooLarge(p.Tool), nil
 	}
-	if err = workflow.ExecuteActivity(p.apply(ctx), p.Activity, req).Get(ctx, &r); err == nil {
+	err = workflow.ExecuteActivity(p.apply(ctx), p.Activity, req).Get(ctx, &r)
+	if err == nil {
 		return r, nil
 	}
 	// Look no deeper than the last attempt: an earlier one's error is its cause.

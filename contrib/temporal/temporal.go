@@ -15,17 +15,15 @@ import (
 	"slices"
 	"time"
 
-	"go.temporal.io/sdk/activity"
-	"go.temporal.io/sdk/worker"
-
 	"github.com/toolbelt/toolbelt"
 )
 
 // Options configures [New]. A zero field has its default.
 type Options struct {
-	// Name tells apart the registries of one worker or task queue. Their activity
-	// types start with "toolbelt/NAME." in place of "toolbelt.". It has letters,
-	// digits, _ and -, and must stay the same while workflows are running.
+	// Name tells apart the registries of one worker or task queue, also while their
+	// tools change. Their activity types start with "toolbelt/NAME." in place of
+	// "toolbelt.". It has letters, digits, _ and -, and must stay the same while
+	// workflows are running.
 	Name string
 
 	// EncryptedPayloads says that the Temporal client has a codec that encrypts
@@ -50,6 +48,8 @@ type Tools struct {
 	registry *toolbelt.Registry
 	options  Options
 	named    map[string]bool // the tools with an activity type of their own
+
+	fingerprint string // tells it from other registries on a worker
 }
 
 // New returns the tools of reg. Those that it lists now have the activity type
@@ -71,7 +71,9 @@ func New(reg *toolbelt.Registry, o Options) (*Tools, error) {
 		HeartbeatTimeout:  cmp.Or(o.HeartbeatTimeout, 30*time.Second),
 		MaxPayloadBytes:   cmp.Or(o.MaxPayloadBytes, 2_000_000),
 	}}
-	for _, spec := range slices.Concat(reg.Specs(), reg.Unlisted()) {
+	all := slices.Concat(reg.Specs(), reg.Unlisted())
+	t.fingerprint = fingerprintOf(all)
+	for _, spec := range all {
 		if t.wouldExpose(spec) {
 			return nil, fmt.Errorf("temporal: tool %q: %w", spec.Name, errSecrets)
 		}
@@ -111,20 +113,4 @@ func activityType(name, end string) string {
 		return "toolbelt." + end
 	}
 	return "toolbelt/" + name + "." + end
-}
-
-// Register adds the tools' activities to a worker, or to a workflow environment
-// of Temporal's test suite. Call it once for each. Registries that share a worker
-// need different values of [Options.Name]; as with any activity, Temporal panics
-// on a type that is taken.
-func (t *Tools) Register(w worker.ActivityRegistry) {
-	register := func(fn any, end string) {
-		w.RegisterActivityWithOptions(fn, activity.RegisterOptions{Name: activityType(t.options.Name, end)})
-	}
-	register(t.serve, sharedActivity)
-	register(t.serve, afterActivity)
-	register(t.deny, denyActivity)
-	for name := range t.named {
-		register(t.serve, toolActivity+name)
-	}
 }

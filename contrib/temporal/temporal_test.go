@@ -2,7 +2,6 @@ package temporal_test
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"math"
@@ -15,14 +14,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/activity"
-	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/contrib/temporal"
 	"github.com/toolbelt/toolbelt/internal/testkit/adaptertest"
-	"github.com/toolbelt/toolbelt/internal/testkit/workload"
 )
 
 func TestContract(t *testing.T) {
@@ -319,43 +315,3 @@ func TestNewReportsMistakes(t *testing.T) {
 
 // The adapter is a whole workflow that makes one call. Set TOOLBELT_TEST_TEMPORAL,
 // or this times the test suite.
-func BenchmarkOverhead(b *testing.B) {
-	reg := registry(b, toolbelt.Func("search", "Search.", workload.Handle[workload.Small]))
-	turn := []toolbelt.Call{{Name: "search", Args: workload.All()[0].Args}}
-	agent := Agent{toolsOf(b, reg, temporal.Options{})}
-	b.Run("direct", func(b *testing.B) {
-		b.ReportAllocs()
-		for b.Loop() {
-			if res := reg.Call(b.Context(), turn[0]); res.IsError() {
-				b.Fatal(res.Text)
-			}
-		}
-	})
-	b.Run("adapter", func(b *testing.B) {
-		run := func(results *[]toolbelt.Result) error {
-			env := newTestEnvironment()
-			agent.tools.Register(env)
-			env.ExecuteWorkflow(agent.Turn, "", turn)
-			return env.GetWorkflowResult(results)
-		}
-		if address != "" {
-			c, queue := dial(b), rand.Text()
-			w := worker.New(c, queue, worker.Options{})
-			agent.tools.Register(w)
-			w.RegisterWorkflow(agent.Turn)
-			require.NoError(b, w.Start())
-			defer w.Stop()
-			run = func(results *[]toolbelt.Result) error {
-				started, err := c.ExecuteWorkflow(b.Context(), client.StartWorkflowOptions{TaskQueue: queue}, agent.Turn, "", turn)
-				require.NoError(b, err)
-				return started.Get(b.Context(), results)
-			}
-		}
-		b.ReportAllocs()
-		for b.Loop() {
-			var results []toolbelt.Result
-			require.NoError(b, run(&results))
-			require.Equal(b, "ok", statuses(results))
-		}
-	})
-}

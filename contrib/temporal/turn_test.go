@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -137,7 +138,7 @@ func TestTwoRegistriesShareAWorker(t *testing.T) {
 	w := worker.New(c, queue, workerOptions)
 	for _, name := range []string{"", "billing"} {
 		tools := toolsOf(t, registry(t, tool("who", func(context.Context) (any, error) { return "in " + name, nil })), temporal.Options{Name: name})
-		tools.Register(w)
+		require.NoError(t, tools.Register(w))
 		w.RegisterWorkflowWithOptions(Agent{tools}.Turn, workflow.RegisterOptions{Name: "turn " + name})
 	}
 	require.NoError(t, w.Start())
@@ -151,12 +152,52 @@ func TestTwoRegistriesShareAWorker(t *testing.T) {
 	}
 }
 
+func TestUnnamedRegistriesShareAWorker(t *testing.T) {
+	t.Parallel()
+	toolsIn := func(place string, names ...string) *temporal.Tools {
+		reg := registry(t)
+		for _, name := range names {
+			require.NoError(t, reg.Add(tool(name, func(context.Context) (any, error) { return "in " + place, nil })))
+		}
+		return toolsOf(t, reg, temporal.Options{})
+	}
+	shop := toolsIn("shop", "who", "ship")
+	bank := toolsIn("bank", "who", "pay")
+	otherBank := toolsIn("another bank", "who", "pay")
+
+	for name, c := range map[string]struct {
+		onWorker []*temporal.Tools
+		caller   *temporal.Tools
+		call     string
+		want     string
+		refused  bool // by Register
+	}{
+		"the first":            {onWorker: []*temporal.Tools{shop, bank}, caller: shop, call: "who", want: "in shop"},
+		"the second":           {onWorker: []*temporal.Tools{shop, bank}, caller: bank, call: "who", want: "in bank"},
+		"one registered twice": {onWorker: []*temporal.Tools{bank, bank}, caller: bank, call: "pay", want: "in bank"},
+		"the other's tool":     {onWorker: []*temporal.Tools{shop, bank}, caller: bank, call: "ship", want: "Unknown tool"},
+		"another release":      {onWorker: []*temporal.Tools{shop, bank}, caller: toolsIn("old", "who"), call: "who", want: "did not run"},
+		"twins":                {onWorker: []*temporal.Tools{bank, otherBank}, caller: otherBank, call: "pay", want: "did not run", refused: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			register := func(w worker.ActivityRegistry) {
+				require.NoError(t, c.onWorker[0].Register(w))
+				runtime.GC() // only the worker holds what the first has left for the second
+				assert.Equal(t, c.refused, c.onWorker[1].Register(w) != nil)
+			}
+			results, err := turnRunner(t, Agent{c.caller}, register)(calls(c.call))
+			require.NoError(t, err)
+			assert.Contains(t, results[0].Text, c.want)
+		})
+	}
+}
+
 func TestATerminatedWorkflowHasNothingPending(t *testing.T) {
 	t.Parallel()
 	c, id := dial(t), rand.Text()
 	tools := toolsOf(t, adaptertest.NewShop(t).Registry, temporal.Options{})
 	w := worker.New(c, id, workerOptions)
-	tools.Register(w)
+	require.NoError(t, tools.Register(w))
 	w.RegisterWorkflow(Agent{tools}.Turn)
 	require.NoError(t, w.Start())
 	defer w.Stop()

@@ -27,6 +27,8 @@ type request struct {
 	Run      string `json:"run"`
 	Approved *grant `json:"approved,omitempty"`
 
+	Registry string `json:"registry,omitempty"` // its fingerprint
+
 	After []unsettled `json:"after,omitempty"` // earlier in the same turn
 
 	// What the workflow relies on, having planned with its own worker's tool.
