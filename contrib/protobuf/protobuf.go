@@ -27,6 +27,7 @@ import (
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/codec"
 	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/descriptor"
+	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/packed"
 	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/schema"
 	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/status"
 )
@@ -73,13 +74,16 @@ type signature struct {
 }
 
 func define[In, Out proto.Message](name, description string, s signature, fn func(context.Context, In) (Out, error), opts []toolbelt.Option) *toolbelt.Callable {
-	enforced, options, err := s.describe()
+	inAny := packed.In(s.input.Descriptor(), s.types)
+	input, options, err := s.describe(inAny)
 	if err != nil {
 		return toolbelt.Broken(name, err)
 	}
 	options = append(options, toolbelt.MapErrors(status.Text))
 
-	decoder := codec.NewDecoder(s.input, s.types, s.validator)
+	decoder := codec.NewDecoder(codec.Config{
+		Input: s.input, Types: s.types, Packed: inAny, Validator: s.validator, Required: input.RequiredByEitherName,
+	})
 	decode := func(args json.RawMessage) (In, error) {
 		message, err := decoder.Decode(args)
 		in, _ := message.(In)
@@ -94,27 +98,27 @@ func define[In, Out proto.Message](name, description string, s signature, fn fun
 		}
 		return newResult(out, encoder), nil
 	}
-	tool := toolbelt.Decoded(name, description, enforced, decode, run, append(options, opts...)...)
+	tool := toolbelt.Decoded(name, description, input.Enforced, decode, run, append(options, opts...)...)
 	writes = !tool.Spec().ReadOnly
 	return tool
 }
 
-// describe returns the schema to enforce, and options that give the others.
-func (s signature) describe() (enforced json.RawMessage, options []toolbelt.Option, err error) {
-	source := schema.Source{Validator: s.validator, Types: s.types}
-	shown, enforced, err := source.Input(s.input.Descriptor())
+// describe returns the input, and options that give the schemas which are only shown.
+func (s signature) describe(inAny *packed.Types) (input schema.Input, options []toolbelt.Option, err error) {
+	source := schema.Source{Validator: s.validator, Types: s.types, Packed: inAny}
+	input, err = source.Input(s.input.Descriptor())
 	if err != nil {
-		return nil, nil, err
+		return input, nil, err
 	}
-	if !bytes.Equal(shown, enforced) {
-		options = append(options, toolbelt.ShowSchema(shown))
+	if !bytes.Equal(input.Shown, input.Enforced) {
+		options = append(options, toolbelt.ShowSchema(input.Shown))
 	}
 	if s.output == nil || isEmpty(s.output.Descriptor()) {
-		return enforced, options, nil
+		return input, options, nil
 	}
 	output, err := source.Output(s.output.Descriptor())
 	if output != nil {
 		options = append(options, toolbelt.OutputSchema(output))
 	}
-	return enforced, options, err
+	return input, options, err
 }

@@ -77,40 +77,6 @@ func TestALongResultIsCutAsJSON(t *testing.T) {
 	assert.NoError(t, check(t, []byte(`{"required":["customerEmail"]}`), res.Text))
 }
 
-func TestSecretsInResults(t *testing.T) {
-	card, err := anypb.New(shoppb.Card_builder{Holder: "Al", Number: cardNumber}.Build())
-	require.NoError(t, err)
-	nested, err := anypb.New(card)
-	require.NoError(t, err)
-	tool := returning(shoppb.Order_builder{Attachments: []*anypb.Any{card, nested}}.Build(), nil)
-	text := succeeds(t, tool, `{}`)
-	assert.Contains(t, text, `"holder":"Al"`)
-	assert.NotContains(t, text, "number")
-	assert.NotContains(t, string(tool.Spec().OutputSchema), `"number":`)
-
-	everywhere := echoToolIn(t, `syntax = "proto3";`, `
-		enum Privacy { PUBLIC = 0; PERSONAL = 1 [debug_redact = true]; }
-		extend wkt.FieldOptions { Privacy privacy = 50000; }
-		message M { int32 pin = 1 [debug_redact = true]; string phone = 2 [(privacy) = PERSONAL]; repeated M list = 3; map<string, M> by = 4; }`)
-	assert.Equal(t, `{"list":[{"list":[],"by":{}}],"by":{"k":{"list":[],"by":{}}}}`,
-		succeeds(t, everywhere, `{"pin":1234,"phone":"555-0100","list":[{"pin":2345}],"by":{"k":{"pin":3456}}}`))
-}
-
-func TestSecretsInArguments(t *testing.T) {
-	var prompt string
-	approver := toolbelt.Approver(func(_ context.Context, a toolbelt.Approval) (toolbelt.Decision, error) {
-		prompt = string(a.Args)
-		return toolbelt.Approve(), nil
-	})
-	decline := func(_ context.Context, order *shoppb.Order) (*shoppb.Order, error) {
-		return nil, status.Errorf(codes.FailedPrecondition, "card %s was declined", order.GetCard().GetNumber())
-	}
-	res := protobuf.Func("create", "Creates.", decline, toolbelt.Destructive(), approver).Call(t.Context(), newOrder)
-	assert.Equal(t, "Failed precondition: card [redacted] was declined", res.Text)
-	assert.Contains(t, prompt, "a@example.com")
-	assert.NotContains(t, prompt, cardNumber)
-}
-
 func TestRulesComeBeforeApproval(t *testing.T) {
 	tool := protobuf.Func("create", "Creates.", same[*shoppb.Order], toolbelt.Destructive())
 	assert.Contains(t, refuses(t, tool, `{"customerEmail":"a","lines":[{"sku":"A-1","quantity":1}]}`), "customerEmail: ")
@@ -131,6 +97,17 @@ func TestAModelCannotSetASuppliedFieldByItsOtherName(t *testing.T) {
 	tool := echoTool(t, `string tenant_id = 1 [json_name = "org"];`, tenant)
 	assert.Equal(t, `{"org":"ours"}`, succeeds(t, tool, `{}`))
 	refuses(t, tool, `{"tenant_id":"theirs"}`)
+}
+
+func TestARequiredFieldWithTwoNamesComesFromTheHostOrByEither(t *testing.T) {
+	const body = `string tenant_id = 1 [json_name = "org", (behavior) = REQUIRED];`
+	tenant := toolbelt.Supply("org", func(context.Context) (string, error) { return "ours", nil })
+	assert.Equal(t, `{"org":"ours"}`, succeeds(t, echoTool(t, body, tenant), `{}`))
+
+	tool := echoTool(t, body)
+	assert.Equal(t, `{"org":"a"}`, succeeds(t, tool, `{"org":"a"}`))
+	assert.Equal(t, `{"org":"a"}`, succeeds(t, tool, `{"tenant_id":"a"}`))
+	assert.Contains(t, refuses(t, tool, `{}`), "org: required")
 }
 
 func TestEachAttemptGetsItsOwnMessage(t *testing.T) {

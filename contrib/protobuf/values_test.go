@@ -33,7 +33,7 @@ func TestValuesArriveExactly(t *testing.T) {
 		"struct":              {"wkt.Struct", `{"a":[1,null,{"b":9007199254740992}]}`, `{"a":[1,null,{"b":9007199254740992}]}`},
 		"null as a value":     {"wkt.Value", `null`, `null`},
 		"list value":          {"wkt.ListValue", `[1,"a"]`, `[1,"a"]`},
-		"any from the set":    {"wkt.Any", `{"@type":"t/test.M"}`, `{"@type":"t/test.M"}`},
+		"any from the set":    {"wkt.Any", `{"@type":"type.googleapis.com/test.M"}`, `{"@type":"type.googleapis.com/test.M"}`},
 		"any that is special": {"wkt.Any", `{"@type":"t/google.protobuf.Duration","value":"1s"}`, `{"@type":"t/google.protobuf.Duration","value":"1s"}`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -67,7 +67,7 @@ func TestBadValuesAreRefusedWithTheirPath(t *testing.T) {
 		"time with no zone":   {"wkt.Timestamp", `"2027-01-02T04:00:00"`, "RFC 3339"},
 		"duration in minutes": {"wkt.Duration", `"5m"`, "x: "},
 		"mask in snake case":  {"wkt.FieldMask", `"display_name"`, "x: must be field paths in lowerCamelCase"},
-		"unknown any":         {"wkt.Any", `{"@type":"t/no.Such"}`, `x: must be an object with the "@type"`},
+		"unknown any":         {"wkt.Any", `{"@type":"t/no.Such"}`, `x: must be an object with an "@type"`},
 		"id in a struct":      {"wkt.Struct", `{"ids":[9007199254740993]}`, "x.ids[0]: would be rounded here; send it as a string"},
 		"unknown field":       {"M", `{"y":1}`, "x.y: unknown field"},
 	} {

@@ -28,8 +28,11 @@ type Field struct {
 func Of(field protoreflect.FieldDescriptor, types protoregistry.ExtensionTypeResolver) Field {
 	// Options that were compiled or loaded at run time hold their extensions as
 	// dynamic values or as bytes. Parsing them again gives each its best type.
-	var options descriptorpb.FieldOptions
 	encoded, _ := proto.Marshal(field.Options())
+	if len(encoded) == 0 {
+		return Field{}
+	}
+	var options descriptorpb.FieldOptions
 	_ = proto.UnmarshalOptions{Resolver: types}.Unmarshal(encoded, &options)
 
 	behaviors, _ := proto.GetExtension(&options, annotations.E_FieldBehavior).([]annotations.FieldBehavior)

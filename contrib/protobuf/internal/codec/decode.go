@@ -18,6 +18,7 @@ import (
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/annotation"
 	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/descriptor"
+	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/packed"
 )
 
 // A problem is one line of a refusal.
@@ -28,26 +29,46 @@ type Decoder struct {
 	input     protoreflect.MessageType
 	json      protojson.UnmarshalOptions
 	validator protovalidate.Validator
+	required  []protoreflect.FieldDescriptor
 
 	isObject     bool
 	holdsValues  bool                           // some field takes any JSON, and keeps its numbers as doubles
 	setByServers map[protoreflect.FullName]bool // the OUTPUT_ONLY fields
+	secrets      map[protoreflect.FullName]bool // the fields in which a problem's path ends, since it could name a secret key
 }
 
-// NewDecoder returns a decoder for messages of the type input.
-func NewDecoder(input protoreflect.MessageType, types *descriptor.Types, validator protovalidate.Validator) *Decoder {
+// A Config is what a [Decoder] is made of.
+type Config struct {
+	Input     protoreflect.MessageType
+	Types     *descriptor.Types
+	Packed    *packed.Types
+	Validator protovalidate.Validator
+
+	// Required lists the top-level fields that must be sent, and that the schema does not ask for.
+	Required []protoreflect.FieldDescriptor
+}
+
+// NewDecoder returns a decoder for messages of the type config.Input.
+func NewDecoder(config Config) *Decoder {
+	input := config.Input
 	d := &Decoder{
+		required:     config.Required,
 		input:        input,
-		json:         protojson.UnmarshalOptions{Resolver: types},
-		validator:    validator,
+		json:         protojson.UnmarshalOptions{Resolver: config.Packed},
+		validator:    config.Validator,
 		isObject:     descriptor.IsObject(input.Descriptor()),
 		setByServers: map[protoreflect.FullName]bool{},
+		secrets:      map[protoreflect.FullName]bool{},
 	}
 	for _, message := range descriptor.Reachable(input.Descriptor()) {
 		d.holdsValues = d.holdsValues || message.FullName() == descriptor.Value
 		for field := range descriptor.All(message.Fields()) {
-			if annotation.Of(field, types).OutputOnly {
+			options := annotation.Of(field, config.Types)
+			if options.OutputOnly {
 				d.setByServers[field.FullName()] = true
+			}
+			if options.Secret {
+				d.secrets[field.FullName()] = true
 			}
 		}
 	}
@@ -68,6 +89,10 @@ func (d *Decoder) Decode(args json.RawMessage) (proto.Message, error) {
 		args = members[path]
 	}
 
+	if err := d.checkRequired(args); err != nil {
+		return nil, err
+	}
+
 	message := d.input.New().Interface()
 	err := d.json.Unmarshal(args, message)
 	if err != nil || mayBeRounded(args, d.holdsValues) {
@@ -84,6 +109,26 @@ func (d *Decoder) Decode(args json.RawMessage) (proto.Message, error) {
 	return message, nil
 }
 
+func (d *Decoder) checkRequired(args json.RawMessage) error {
+	if d.required == nil {
+		return nil
+	}
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(args, &members); err != nil {
+		return err
+	}
+	var problems []problem
+	for _, field := range d.required {
+		if members[field.JSONName()] == nil && members[field.TextName()] == nil {
+			problems = append(problems, problem{field.JSONName(), "required"})
+		}
+	}
+	if problems == nil {
+		return nil
+	}
+	return &toolbelt.ArgumentError{Problems: problems}
+}
+
 func (d *Decoder) validate(message proto.Message) error {
 	err := d.validator.Validate(message)
 	invalid, ok := errors.AsType[*protovalidate.ValidationError](err)
@@ -96,7 +141,7 @@ func (d *Decoder) validate(message proto.Message) error {
 		if field := violation.FieldDescriptor; field != nil && d.setByServers[field.FullName()] {
 			continue
 		}
-		problems = append(problems, wordViolation(d.input.Descriptor(), violation.Proto))
+		problems = append(problems, d.wordViolation(violation.Proto))
 	}
 	if len(problems) == 0 {
 		return nil
@@ -105,7 +150,8 @@ func (d *Decoder) validate(message proto.Message) error {
 }
 
 // wordViolation says what is wrong, and where, with the names that JSON has.
-func wordViolation(message protoreflect.MessageDescriptor, violation *validate.Violation) problem {
+func (d *Decoder) wordViolation(violation *validate.Violation) problem {
+	message := d.input.Descriptor()
 	path := ""
 	for _, element := range violation.GetField().GetElements() {
 		if oneof := message.Oneofs().ByName(protoreflect.Name(element.GetFieldName())); oneof != nil {
@@ -115,7 +161,11 @@ func wordViolation(message protoreflect.MessageDescriptor, violation *validate.V
 		if field == nil {
 			break
 		}
-		path = member(path, field.JSONName()) + subscript(element)
+		path = member(path, field.JSONName())
+		if d.secrets[field.FullName()] {
+			break
+		}
+		path += subscript(element)
 		message = descriptor.Element(field).Message()
 		if message == nil {
 			break

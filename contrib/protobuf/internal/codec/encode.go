@@ -39,16 +39,18 @@ func NewEncoder(types *descriptor.Types) *Encoder {
 func (e *Encoder) Encode(message proto.Message) (json.RawMessage, error) {
 	growStack()
 	reflected := message.ProtoReflect()
-	if p := e.planOf(reflected.Descriptor()); p.needsView {
+	if p := e.planOf(reflected.Descriptor()); p.hidesPartOf(reflected) {
 		message = messageView{reflected, p}
 	}
-	return e.json.Marshal(message)
+	const usualSize = 256
+	return e.json.MarshalAppend(make([]byte, 0, usualSize), message)
 }
 
 // A plan says what to leave out of the messages of one type.
 type plan struct {
 	encoder   *Encoder
 	needsView bool        // such a message can hold a hidden field, at some depth
+	hidesOwn  bool        // it can have one itself
 	fields    []fieldPlan // by index
 }
 
@@ -61,7 +63,11 @@ func (e *Encoder) planOf(message protoreflect.MessageDescriptor) *plan {
 	if known, ok := e.plans.Load(message); ok {
 		return known.(*plan)
 	}
-	p := &plan{encoder: e, needsView: slices.ContainsFunc(descriptor.Reachable(message), e.mayHide)}
+	p := &plan{
+		encoder:   e,
+		needsView: slices.ContainsFunc(descriptor.Reachable(message), e.mayHide),
+		hidesOwn:  e.mayHide(message),
+	}
 	for field := range descriptor.All(message.Fields()) {
 		p.fields = append(p.fields, e.planField(field))
 	}
@@ -88,6 +94,20 @@ func (e *Encoder) planField(field protoreflect.FieldDescriptor) fieldPlan {
 		p.held = sync.OnceValue(func() *plan { return e.planOf(held) }) // later, since types can be recursive
 	}
 	return p
+}
+
+// hidesPartOf reports whether this message needs a view, which is slower to write.
+func (p *plan) hidesPartOf(message protoreflect.Message) bool {
+	if !p.needsView || p.hidesOwn {
+		return p.needsView
+	}
+	declared := message.Descriptor().Fields()
+	for i, field := range p.fields {
+		if field.held != nil && field.held().needsView && message.Has(declared.Get(i)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *plan) field(field protoreflect.FieldDescriptor) fieldPlan {

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/descriptor"
+	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/packed"
 )
 
 // maxProblems bounds the problems that are looked for. A refusal lists fewer.
@@ -74,7 +75,13 @@ func (l *locator) message(message protoreflect.MessageDescriptor, value any, pat
 		}
 		given[field] = key
 		given[oneof] = key
+		before := len(l.problems)
 		l.field(field, object[key], member(path, key))
+		if l.secrets[field.FullName()] {
+			for i := before; i < len(l.problems); i++ {
+				l.problems[i].Path = member(path, key)
+			}
+		}
 	}
 }
 
@@ -191,7 +198,7 @@ func wellKnownWords(message protoreflect.MessageDescriptor) string {
 	case descriptor.FieldMask:
 		return `field paths in lowerCamelCase, joined by commas with no space, such as "title,author.displayName"`
 	case descriptor.Any:
-		return `an object with the "@type" of a known message type, and valid fields of that type`
+		return `an object with an "@type" of "` + packed.Prefix + `" and a known message type, and valid fields of that type`
 	case descriptor.Struct, descriptor.ListValue, descriptor.Value:
 		return "JSON whose numbers are from -1.7e308 to 1.7e308"
 	}

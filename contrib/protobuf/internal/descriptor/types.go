@@ -47,6 +47,32 @@ func (t *Types) Of(message protoreflect.MessageDescriptor) protoreflect.MessageT
 	return dynamicpb.NewMessageType(message)
 }
 
+// Messages returns every message type that t finds.
+func (t *Types) Messages() []protoreflect.MessageDescriptor {
+	var all []protoreflect.MessageDescriptor
+	isListed := map[protoreflect.FullName]bool{}
+	add := func(message protoreflect.MessageDescriptor) {
+		if !isListed[message.FullName()] && !message.IsMapEntry() {
+			isListed[message.FullName()] = true
+			all = append(all, message)
+		}
+	}
+	for linked := range protoregistry.GlobalTypes.RangeMessages {
+		add(linked.Descriptor())
+	}
+	var addDeclared func(protoreflect.MessageDescriptors)
+	addDeclared = func(messages protoreflect.MessageDescriptors) {
+		for message := range All(messages) {
+			add(message)
+			addDeclared(message.Messages())
+		}
+	}
+	for file := range t.files.RangeFiles {
+		addDeclared(file.Messages())
+	}
+	return all
+}
+
 // FindMessageByName implements [protoregistry.MessageTypeResolver].
 func (t *Types) FindMessageByName(name protoreflect.FullName) (protoreflect.MessageType, error) {
 	if linked, err := protoregistry.GlobalTypes.FindMessageByName(name); err == nil {

@@ -39,18 +39,22 @@ func (b *builder) addArguments(object *node, message protoreflect.MessageDescrip
 		needsAlias := !isRepairable && message.Fields().ByJSONName(field.TextName()) == nil
 		b.needsAliases = b.needsAliases || needsAlias
 		switch {
-		case needsAlias && b.declaresAliases:
-			addAlias(object, field, schema, required)
+		case needsAlias && b.isEnforced:
+			b.addAlias(object, field, schema, required)
 		case required:
 			object.Required = append(object.Required, field.JSONName())
 		}
 	}
 }
 
-// addAlias declares field under its name in the .proto file too.
-func addAlias(object *node, field protoreflect.FieldDescriptor, schema *node, required bool) {
-	object.Properties = append(object.Properties, property{field.TextName(), schema})
-	if required {
+// addAlias accepts field under its name in the .proto file too. It is a pattern
+// and no property, so that Supply and refusals know only the name that is shown.
+func (b *builder) addAlias(object *node, field protoreflect.FieldDescriptor, schema *node, required bool) {
+	object.PatternProperties = append(object.PatternProperties, property{"^" + field.TextName() + "$", schema})
+	switch {
+	case required && object == b.top:
+		b.requiredByEitherName = append(b.requiredByEitherName, field)
+	case required:
 		either := []*node{{Required: []string{field.JSONName()}}, {Required: []string{field.TextName()}}}
 		object.AllOf = append(object.AllOf, &node{AnyOf: either})
 	}

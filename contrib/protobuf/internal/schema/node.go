@@ -12,6 +12,7 @@ type node struct {
 	Type        any    `json:"type,omitempty"` // a name, or a list of names
 	Description string `json:"description,omitempty"`
 
+	Const           string `json:"const,omitempty"`
 	Enum            []any  `json:"enum,omitzero"`
 	Format          string `json:"format,omitempty"`
 	ContentEncoding string `json:"contentEncoding,omitempty"`
@@ -31,6 +32,7 @@ type node struct {
 	UniqueItems bool    `json:"uniqueItems,omitempty"`
 
 	Properties           properties `json:"properties,omitzero"`
+	PatternProperties    properties `json:"patternProperties,omitzero"`
 	Required             []string   `json:"required,omitempty"`
 	PropertyNames        *node      `json:"propertyNames,omitempty"`
 	AdditionalProperties any        `json:"additionalProperties,omitempty"` // false, or a *node

@@ -11,30 +11,41 @@ import (
 
 	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/annotation"
 	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/descriptor"
+	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/packed"
 )
 
 // A Source has what a schema needs besides descriptors.
 type Source struct {
 	Validator protovalidate.Validator
 	Types     *descriptor.Types
+	Packed    *packed.Types // for an input
 }
 
-// Input returns the schema of a tool that takes message. It fails if one of the
-// message's rules does not compile.
+// An Input describes the arguments of a tool.
 //
 // A field is shown under its JSON name, and the core's repair reads its other
 // name as another spelling of that. Where the names differ by more than spelling,
-// enforced declares both. Otherwise it is the same as shown.
-func (s Source) Input(message protoreflect.MessageDescriptor) (shown, enforced json.RawMessage, err error) {
+// Enforced accepts both. It also marks the secrets that an Any can hold. Otherwise
+// it is the same as Shown.
+type Input struct {
+	Shown, Enforced json.RawMessage
+
+	// RequiredByEitherName lists the required top-level fields with two such
+	// names. Enforced does not ask for them, since the host may supply one.
+	RequiredByEitherName []protoreflect.FieldDescriptor
+}
+
+// Input describes a tool that takes message. It fails if one of the message's rules does not compile.
+func (s Source) Input(message protoreflect.MessageDescriptor) (Input, error) {
 	first := s.newBuilder(message, forInput)
-	shown, err = first.document()
-	if err != nil || !first.needsAliases {
-		return shown, shown, err
+	shown, err := first.document()
+	if err != nil || !first.needsAliases && !s.Packed.HoldSecrets() {
+		return Input{Shown: shown, Enforced: shown}, err
 	}
 	second := s.newBuilder(message, forInput)
-	second.declaresAliases = true
-	enforced, err = second.document()
-	return shown, enforced, err
+	second.isEnforced = true
+	enforced, err := second.document()
+	return Input{Shown: shown, Enforced: enforced, RequiredByEitherName: second.requiredByEitherName}, err
 }
 
 // Output returns the schema of a result, or nil if that is not an object.
@@ -57,16 +68,19 @@ type builder struct {
 	Source
 	root      protoreflect.MessageDescriptor
 	direction direction
+	top       *node // of the root, if that is a plain message
 
 	// uses counts the fields of each message type. A type with several goes in
 	// defs, so that the document is no larger than the .proto files.
 	uses map[protoreflect.FullName]int
 	defs map[string]*node
 
-	ignoresRules    bool // inside a field whose rules, and those of all it holds, are ignored
-	needsAliases    bool // a field was met whose names differ by more than spelling
-	declaresAliases bool
-	mistakes        []error
+	ignoresRules bool // inside a field whose rules, and those of all it holds, are ignored
+	needsAliases bool // a field was met whose names differ by more than spelling
+	isEnforced   bool // the document is not the one that is shown
+
+	requiredByEitherName []protoreflect.FieldDescriptor
+	mistakes             []error
 }
 
 func (s Source) newBuilder(root protoreflect.MessageDescriptor, d direction) *builder {
@@ -102,7 +116,8 @@ func (b *builder) document() (json.RawMessage, error) {
 	var root *node
 	switch {
 	case descriptor.IsPlain(b.root):
-		root = b.object(b.root)
+		b.top = newObject()
+		root = b.fill(b.top, b.root)
 	case descriptor.IsObject(b.root):
 		root = b.message(b.root)
 	default:
@@ -132,16 +147,27 @@ func (b *builder) message(message protoreflect.MessageDescriptor) *node {
 	if b.ignoresRules {
 		name += "-unchecked"
 	}
+	return b.define(name, func() *node { return b.object(message) })
+}
+
+// define returns a reference to the definition of this name, which it builds once.
+func (b *builder) define(name string, build func() *node) *node {
 	if _, started := b.defs[name]; !started {
 		b.defs[name] = nil // so that a recursive type ends here
-		b.defs[name] = b.object(message)
+		b.defs[name] = build()
 	}
 	return &node{Ref: "#/$defs/" + name}
 }
 
 // object describes a message field by field.
 func (b *builder) object(message protoreflect.MessageDescriptor) *node {
-	object := &node{Type: "object", Properties: properties{}}
+	return b.fill(newObject(), message)
+}
+
+func newObject() *node { return &node{Type: "object", Properties: properties{}} }
+
+// fill gives object the fields of message, and returns it.
+func (b *builder) fill(object *node, message protoreflect.MessageDescriptor) *node {
 	if b.direction == forInput {
 		b.addArguments(object, message)
 		return object

@@ -101,8 +101,7 @@ func (b *builder) wellKnown(message protoreflect.MessageDescriptor) *node {
 	case descriptor.Value:
 		return &node{}
 	case descriptor.Any:
-		typeURL := &node{Type: "string", Description: `"type.googleapis.com/" and the full name of a message type, whose fields go beside it.`}
-		return &node{Type: "object", Properties: properties{{"@type", typeURL}}, AdditionalProperties: true}
+		return b.anyMessage(message)
 	}
 	return b.scalar(descriptor.Wrapped(message).Kind())
 }
