@@ -1,10 +1,13 @@
 package openapi_test
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"runtime"
 	"strings"
 	"testing"
@@ -12,6 +15,8 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi2"
 	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+	"github.com/getkin/kin-openapi/routers"
 	"github.com/stretchr/testify/require"
 
 	"github.com/toolbelt/toolbelt"
@@ -87,4 +92,76 @@ func BenchmarkCall(b *testing.B) {
 			}
 		})
 	}
+}
+
+// BenchmarkRequest times a write to a real API, from arguments to the response's
+// text. The peer builds the same request by hand, and has kin-openapi validate it.
+func BenchmarkRequest(b *testing.B) {
+	const path = "/repos/{owner}/{repo}/issues"
+	data := readPublic(b, "github.json")
+	doc, err := openapi3.NewLoader().LoadFromData(data)
+	require.NoError(b, err)
+	item := doc.Paths.Value(path)
+	route := &routers.Route{Spec: doc, Path: path, PathItem: item, Method: http.MethodPost, Operation: item.Post}
+
+	client := &http.Client{Transport: transport(func(*http.Request) (*http.Response, error) {
+		header := http.Header{"Content-Type": {"application/json"}}
+		return &http.Response{StatusCode: http.StatusCreated, Header: header, Body: io.NopCloser(strings.NewReader(`{"number":7}`))}, nil
+	})}
+	reg := toolbelt.NewRegistry()
+	_, err = openapi.Import(reg, data, openapi.Options{
+		BaseURL: "http://api.test", Client: client,
+		Keep: func(op openapi.Operation) bool { return op.ID == "issues/create" },
+	})
+	require.NoError(b, err)
+
+	for _, labels := range []int{1, 5_000} {
+		args := `{"owner":"acme","repo":"shop","title":"Checkout fails","body":"It says \"try again\".","labels":[` +
+			strings.Repeat(`{"name":"bug","color":"ff0000"},`, labels-1) + `"urgent"]}`
+		b.Run(fmt.Sprintf("labels=%d/by_hand", labels), func(b *testing.B) {
+			for b.Loop() {
+				if err := createIssueByHand(b.Context(), client, route, args); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+		b.Run(fmt.Sprintf("labels=%d/tool", labels), func(b *testing.B) {
+			for b.Loop() {
+				if res := reg.Call(b.Context(), toolbelt.Call{Name: "issues/create", Args: args}); res.Err != nil {
+					b.Fatal(res.Err)
+				}
+			}
+		})
+	}
+}
+
+func createIssueByHand(ctx context.Context, client *http.Client, route *routers.Route, args string) error {
+	var fields map[string]any
+	if err := json.Unmarshal([]byte(args), &fields); err != nil {
+		return err
+	}
+	variables := map[string]string{"owner": fmt.Sprint(fields["owner"]), "repo": fmt.Sprint(fields["repo"])}
+	delete(fields, "owner")
+	delete(fields, "repo")
+	body, err := json.Marshal(fields)
+	if err != nil {
+		return err
+	}
+	address := "http://api.test/repos/" + url.PathEscape(variables["owner"]) + "/" + url.PathEscape(variables["repo"]) + "/issues"
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	input := &openapi3filter.RequestValidationInput{Request: req, PathParams: variables, Route: route}
+	if err := openapi3filter.ValidateRequest(ctx, input); err != nil {
+		return err
+	}
+	resp, err := client.Do(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	_, err = io.ReadAll(resp.Body)
+	return err
 }

@@ -7,6 +7,9 @@ import (
 	"buf.build/go/protovalidate"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/contrib/protobuf"
@@ -25,39 +28,40 @@ func orderOf(lines int) *shoppb.Order {
 // steps written by hand.
 func BenchmarkCall(b *testing.B) {
 	for _, lines := range []int{1, 20, 500} {
-		args, err := protojson.Marshal(orderOf(lines))
-		require.NoError(b, err)
+		compare(b, fmt.Sprintf("lines=%d", lines), orderOf(lines))
+	}
+	compare(b, "descriptor", protodesc.ToFileDescriptorProto(descriptorpb.File_google_protobuf_descriptor_proto))
+}
 
-		b.Run(fmt.Sprintf("lines=%d/by_hand", lines), func(b *testing.B) {
+func compare[M proto.Message](b *testing.B, name string, input M) {
+	args, err := protojson.Marshal(input)
+	require.NoError(b, err)
+
+	b.Run(name+"/by_hand", func(b *testing.B) {
+		for b.Loop() {
+			message := input.ProtoReflect().New().Interface()
+			if err := protojson.Unmarshal(args, message); err != nil {
+				b.Fatal(err)
+			}
+			if err := protovalidate.Validate(message); err != nil {
+				b.Fatal(err)
+			}
+			if _, err := (protojson.MarshalOptions{EmitDefaultValues: true}).Marshal(message); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	asTool := func(opts ...toolbelt.Option) func(*testing.B) {
+		return func(b *testing.B) {
+			tool := protobuf.Func("echo", "Echoes.", same[M], opts...)
+			text := string(args)
 			for b.Loop() {
-				var order shoppb.Order
-				if err := protojson.Unmarshal(args, &order); err != nil {
-					b.Fatal(err)
-				}
-				if err := protovalidate.Validate(&order); err != nil {
-					b.Fatal(err)
-				}
-				if _, err := (protojson.MarshalOptions{EmitDefaultValues: true}).Marshal(&order); err != nil {
-					b.Fatal(err)
+				if res := tool.Call(b.Context(), text); res.Err != nil {
+					b.Fatal(res.Err)
 				}
 			}
-		})
-		for _, setting := range []struct {
-			name    string
-			options []toolbelt.Option
-		}{
-			{"default", nil},
-			{"no_timeout", []toolbelt.Option{toolbelt.Timeout(0)}},
-		} {
-			b.Run(fmt.Sprintf("lines=%d/%s", lines, setting.name), func(b *testing.B) {
-				tool := protobuf.Func("create", "Creates.", same[*shoppb.Order], setting.options...)
-				text := string(args)
-				for b.Loop() {
-					if res := tool.Call(b.Context(), text); res.Err != nil {
-						b.Fatal(res.Err)
-					}
-				}
-			})
 		}
 	}
+	b.Run(name+"/default", asTool())
+	b.Run(name+"/no_timeout", asTool(toolbelt.Timeout(0)))
 }
