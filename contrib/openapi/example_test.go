@@ -2,8 +2,11 @@ package openapi_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"time"
@@ -13,12 +16,8 @@ import (
 )
 
 func ExampleImport() {
-	document, err := os.ReadFile("examples/library/library.yaml")
-	if err != nil {
-		log.Fatal(err)
-	}
 	reg := toolbelt.NewRegistry()
-	_, err = openapi.Import(reg, document, openapi.Options{
+	_, err := openapi.Import(reg, libraryDocument(), openapi.Options{
 		Keep: func(op openapi.Operation) bool { return slices.Contains(op.Tags, "loans") },
 		Edit: func(op openapi.Operation, tool *openapi.Tool) {
 			tool.Name = "library_" + tool.Name
@@ -40,13 +39,56 @@ func ExampleImport() {
 }
 
 func ExampleSource() {
-	var tokenOf func(ctx context.Context, user string) (string, error) // the host's own store of tokens
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Println("The API gets", r.URL, r.Header.Get("X-Card"), r.Header.Get("X-Branch"))
+		fmt.Fprint(w, `{"id":7,"pickup_code":"4821"}`)
+	}))
+	defer server.Close()
+	cardOf := func(user string) (string, error) { return "card-of-" + user, nil }
 
-	_ = openapi.Options{
+	reg := toolbelt.NewRegistry()
+	_, err := openapi.Import(reg, libraryDocument(), openapi.Options{
+		BaseURL: server.URL,
 		Credentials: map[string]openapi.Source{
-			"oauth2": func(ctx context.Context) (string, error) { return tokenOf(ctx, toolbelt.Caller(ctx)) },
+			"card": func(ctx context.Context) (string, error) { return cardOf(toolbelt.Caller(ctx)) },
 		},
-		Parameters:   map[string]openapi.Source{"owner": openapi.Fixed("acme")},
-		SecretFields: []string{"client_secret", "webhook.token"},
+		Parameters:   map[string]openapi.Source{"header.X-Branch": openapi.Fixed("harbour")},
+		SecretFields: []string{"pickup_code"},
+	})
+	if err != nil {
+		log.Fatal(err)
 	}
+	ctx := toolbelt.WithCaller(context.Background(), "ada")
+	fmt.Println(reg.Call(ctx, toolbelt.Call{Name: "borrow_book", Args: `{"isbn":"9780000000002"}`}).Text)
+	// Output:
+	// The API gets /loans card-of-ada harbour
+	// {"id":7,"pickup_code":"[redacted]"}
+}
+
+func ExampleStatusError() {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "db-3 is down", http.StatusServiceUnavailable)
+	}))
+	defer server.Close()
+	reg := toolbelt.NewRegistry()
+	if _, err := openapi.Import(reg, libraryDocument(), openapi.Options{BaseURL: server.URL}); err != nil {
+		log.Fatal(err)
+	}
+
+	res := reg.Call(context.Background(), toolbelt.Call{Name: "list_branches", Args: `{}`})
+	fmt.Println("The model reads:", res.Text)
+	if failure, ok := errors.AsType[*openapi.StatusError](res.Err); ok {
+		fmt.Println("The host has:", failure.Code, failure.Body)
+	}
+	// Output:
+	// The model reads: The API answered 503 Service Unavailable
+	// The host has: 503 db-3 is down
+}
+
+func libraryDocument() []byte {
+	document, err := os.ReadFile("examples/library/library.yaml")
+	if err != nil {
+		log.Fatal(err)
+	}
+	return document
 }

@@ -204,6 +204,8 @@ func (im *importer) compile(d *draft, definitions *toolbelt.Definitions) *toolbe
 			opts = append(opts, supply(hosted, im.host.parameter(hosted.Slot)))
 		}
 	}
+	// There is no output schema: real responses stray from their documents, and
+	// MCP clients refuse a result that does.
 	opts = append(opts, d.tool.Options...)
 	tool := toolbelt.Decoded(d.tool.Name, description, d.input.WithHostArguments().JSON(), d.endpoint.check, d.endpoint.call, opts...)
 	d.endpoint.readOnly = tool.Spec().ReadOnly // the host's options count too

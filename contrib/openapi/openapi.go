@@ -8,6 +8,8 @@
 // A call is checked against the document before anything is sent. A model's
 // text cannot change the host, the path or a header that is not its own, and a
 // model never sees a credential.
+//
+// The manual is docs/openapi.md.
 package openapi
 
 import (
@@ -66,7 +68,8 @@ type Options struct {
 	File  string
 
 	// MaxDefinitionBytes bounds a tool's name, description and shown schema
-	// together, in any provider's format that is not strict. The default is 16,000, and the least is 1,000.
+	// together, in any provider's format that is not strict. The default is
+	// 16,000, and the least is 1,000.
 	MaxDefinitionBytes int
 
 	// MaxResponseBytes bounds what is read of a response; the default is 20 MiB.
