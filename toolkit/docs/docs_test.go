@@ -203,3 +203,18 @@ func TestTheRetrieverIsReplaceable(t *testing.T) {
 	assert.Equal(t, toolbelt.StatusInternal, result.Status)
 	assert.NotContains(t, result.Text, "private cause")
 }
+
+func TestAKeyWithinADocumentIsMasked(t *testing.T) {
+	key := calltest.PrivateKey(t)
+	secret := strings.Split(key, "\n")[1][40:48]
+	collection := read(t, map[string]string{
+		"late.md":   strings.Repeat("Some words.\n\n", 2000) + "```\n" + key + "```\nRotate it yearly.",
+		"page.html": "<p>Use this:</p><p>" + strings.ReplaceAll(key, "\n", "<br>"),
+		"split.pdf": calltest.PDF(t, "", "Set-up\n"+key[:28], key[28:]),
+	})
+	assert.Empty(t, collection.Unread)
+	for _, passage := range collection.Passages {
+		assert.NotContains(t, passage.Text, secret, passage.Source)
+	}
+	assert.Contains(t, searcher(t, collection)("rotate"), "REDACTED")
+}

@@ -33,7 +33,8 @@ var contentTypes = map[string]string{
 }
 
 // ReadFolder reads the documents in dir and its subfolders, except those whose names start
-// with a dot, private keys and the usual homes of secrets. Links cannot lead out of dir.
+// with a dot, private keys and the usual homes of secrets. A key within a document is masked.
+// Links cannot lead out of dir.
 // A file that cannot be read is no error: it is listed in [Collection.Unread], and in search results.
 func ReadFolder(ctx context.Context, dir string) (Collection, error) {
 	dir, err := disk.Folder(dir)
@@ -119,12 +120,12 @@ func (r *reader) add(ctx context.Context, name string, document extract.Document
 		return nil
 	}
 	before := len(r.Passages)
-	for i, content := range document.Pages {
+	for i, content := range secrets.MaskPages(document.Pages) {
 		r.size += len(content)
 		if r.size > maxTotalBytes {
 			return errTooMuch
 		}
-		s := splitter{format: document.Format, headings: [7]string{document.Title}}
+		s := splitter{format: document.Format, headings: [7]string{secrets.Mask(document.Title)}}
 		for _, c := range s.split(content) {
 			r.Passages = append(r.Passages, Passage{name, location(document.Format, i+1, c), c.heading, c.text})
 		}

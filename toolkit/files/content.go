@@ -17,7 +17,14 @@ import (
 )
 
 // streams keeps buffers from one call to the next.
-var streams = sync.Pool{New: func() any { return new(text.Stream) }}
+var streams = sync.Pool{New: func() any { return new(secrets.Stream) }}
+
+// borrowStream returns a stream that the caller puts back into streams.
+func (f folder) borrowStream() *secrets.Stream {
+	stream := streams.Get().(*secrets.Stream)
+	stream.ShowKeys = !f.hideSecrets
+	return stream
+}
 
 // A content is an open file as the model sees it: its own text, or that of the document in it.
 type content struct {
@@ -60,7 +67,7 @@ func (f folder) inspect(ctx context.Context, c *content) (err error) {
 	if err != nil {
 		return err
 	}
-	c.converted, err = f.converted.convert(ctx, data)
+	c.converted, err = f.convert(ctx, data)
 	if err != nil {
 		return err
 	}
@@ -74,14 +81,14 @@ func (c *content) from(offset int64) io.Reader { return io.NewSectionReader(c, o
 
 // headers returns a function that gives the header of the table that a line is in.
 // Its calls must come in the order of the lines.
-func (c *content) headers(name string) func(line int) table.Header {
+func (f folder) headers(c *content, name string) func(line int) table.Header {
 	if c.converted != nil {
 		return table.MarkdownHeaders(c.converted.text)
 	}
 	var header table.Header
 	if table.IsDelimited(name) {
 		if decoded, _, err := text.Decode(c.head, ""); err == nil {
-			header = table.DelimitedHeader(text.Plain(decoded))
+			header = table.DelimitedHeader(f.mask(text.Plain(decoded)))
 		}
 	}
 	return func(int) table.Header { return header }
@@ -102,16 +109,16 @@ type conversion struct {
 // lastConversion spares a model that pages through a document the seconds that converting it can take.
 type lastConversion struct{ atomic.Pointer[conversion] }
 
-func (last *lastConversion) convert(ctx context.Context, data []byte) (*conversion, error) {
+func (f folder) convert(ctx context.Context, data []byte) (*conversion, error) {
 	digest := sha256.Sum256(data)
-	if c := last.Load(); c != nil && c.digest == digest {
+	if c := f.converted.Load(); c != nil && c.digest == digest {
 		return c, nil
 	}
 	document, err := extract.Read(ctx, extract.Source{Data: data})
 	if err != nil {
 		return nil, err
 	}
-	c := &conversion{digest: digest, text: document.Text(), caveat: document.Caveat}
-	last.Store(c)
+	c := &conversion{digest: digest, text: f.mask(document.Text()), caveat: document.Caveat}
+	f.converted.Store(c)
 	return c, nil
 }

@@ -13,9 +13,10 @@ import (
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
-// A draft is a text file that is being changed. The model works on plain, and each
+// A draft is a text file that is being changed. The model works on shown, and each
 // change is carried over to stored, where every other byte stays as it was.
 type draft struct {
+	shown  string // plain with its private keys masked, and of the same length
 	plain  string
 	stored string // with the file's own line ends and stray bytes, and without its BOM
 	bom    string
@@ -24,7 +25,7 @@ type draft struct {
 	isWindows1252 bool   // though it declares nothing
 }
 
-func newDraft(data []byte) (*draft, error) {
+func (f folder) newDraft(data []byte) (*draft, error) {
 	if extract.NeedsConverting(data) {
 		return nil, errors.New("it is a PDF, Office file or archive, not text")
 	}
@@ -33,6 +34,7 @@ func newDraft(data []byte) (*draft, error) {
 		return nil, err
 	}
 	d := &draft{plain: text.Plain(decoded), encoding: encoding}
+	d.shown = f.mask(d.plain)
 	d.stored = strings.TrimPrefix(decoded, text.BOM)
 	d.bom = decoded[:len(decoded)-len(d.stored)]
 	d.isWindows1252 = d.bom == "" && text.IsWindows1252(d.stored)
@@ -80,9 +82,9 @@ func (d *draft) unspell(s string) string {
 	})
 }
 
-// replace puts after in place of every occurrence of before, both in plain form.
+// replace puts after in place of every occurrence of before in shown. The caller brings shown up to date.
 func (d *draft) replace(before, after string, maxBytes int64) error {
-	growth := int64(strings.Count(d.plain, before)) * int64(len(after)-len(before))
+	growth := int64(strings.Count(d.shown, before)) * int64(len(after)-len(before))
 	if int64(len(d.stored))+growth > maxBytes {
 		return disk.TooLarge(maxBytes)
 	}
@@ -97,8 +99,8 @@ func (d *draft) replace(before, after string, maxBytes int64) error {
 
 	var out strings.Builder
 	c := cursor{rest: d.stored, lineEnd: firstLineEnd(d.stored), crOnly: text.EndsLinesWithCR(d.stored)}
-	for plain := d.plain; strings.Contains(plain, before); {
-		at := strings.Index(plain, before)
+	plain, shown := d.plain, d.shown
+	for at := strings.Index(shown, before); at >= 0; at = strings.Index(shown, before) {
 		out.WriteString(c.take(plain[:at+head]))
 		// Each new line ends as the line that it replaces did.
 		unread := removed
@@ -113,6 +115,7 @@ func (d *draft) replace(before, after string, maxBytes int64) error {
 		out.WriteString(addedLines[len(addedLines)-1])
 		out.WriteString(c.take(before[len(before)-tail:]))
 		plain = plain[at+len(before):]
+		shown = shown[at+len(before):]
 	}
 	out.WriteString(c.rest)
 	d.stored = out.String()

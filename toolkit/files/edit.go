@@ -60,14 +60,14 @@ func (f folder) editFile(ctx context.Context, in editArgs) (string, error) {
 	if f.hiddenByContent(data) {
 		return "", errHidden
 	}
-	d, err := newDraft(data)
+	d, err := f.newDraft(data)
 	if err != nil {
 		return "", err
 	}
 	if again, err := d.bytes(); err != nil || !bytes.Equal(again, data) {
 		return "", fmt.Errorf("it has bytes that are not valid %s, which an edit would alter", d.encoding)
 	}
-	original := d.plain
+	original := d.shown
 	places := 0
 	for i, r := range replacements {
 		count, err := f.apply(ctx, d, r)
@@ -83,7 +83,7 @@ func (f folder) editFile(ctx context.Context, in editArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	summary := fmt.Sprintf("Edited %s in %s.\n%s", display(name), counted(places, "place"), describeChange(original, d.plain))
+	summary := fmt.Sprintf("Edited %s in %s.\n%s", display(name), counted(places, "place"), describeChange(original, d.shown))
 	return strings.TrimSuffix(summary, "\n"), f.save(ctx, name, edited)
 }
 
@@ -91,29 +91,34 @@ func (f folder) editFile(ctx context.Context, in editArgs) (string, error) {
 func (f folder) apply(ctx context.Context, d *draft, r replacement) (int, error) {
 	before := d.unspell(strings.ReplaceAll(r.OldText, "\r\n", "\n"))
 	after := d.unspell(strings.ReplaceAll(r.NewText, "\r\n", "\n"))
-	if !strings.Contains(d.plain, before) { // the file may have a character and also its spelling
+	if !strings.Contains(d.shown, before) { // the file may have a character and also its spelling
 		inOldText := func(spelling, _ string) bool { return strings.Contains(r.OldText, spelling) }
-		if unspelled := text.Unspell(before, inOldText); strings.Contains(d.plain, unspelled) {
+		if unspelled := text.Unspell(before, inOldText); strings.Contains(d.shown, unspelled) {
 			before = unspelled
 			after = text.Unspell(after, inOldText)
 		}
 	}
-	first := strings.Index(d.plain, before)
+	first := strings.Index(d.shown, before)
 	switch {
 	case ctx.Err() != nil:
 		return 0, ctx.Err()
 	case before == after:
 		return 0, errors.New("old_text and new_text are the same, line ends aside")
 	case first < 0:
-		return 0, explainMiss(d.plain, before)
+		return 0, explainMiss(d.shown, before)
 	}
 	// Starting one byte on also finds an occurrence that overlaps the first.
-	if next := strings.Index(d.plain[first+1:], before); next >= 0 && !r.ReplaceAll {
+	if next := strings.Index(d.shown[first+1:], before); next >= 0 && !r.ReplaceAll {
 		return 0, fmt.Errorf("old_text occurs more than once, first at lines %d and %d; include more of the text around it, or set replace_all",
-			lineAt(d.plain, first), lineAt(d.plain, first+1+next))
+			lineAt(d.shown, first), lineAt(d.shown, first+1+next))
 	}
-	count := strings.Count(d.plain, before)
-	return count, d.replace(before, after, f.maxWholeBytes)
+	count := strings.Count(d.shown, before)
+	unedited := d.plain
+	if err := d.replace(before, after, f.maxWholeBytes); err != nil {
+		return 0, err
+	}
+	d.shown = f.mask(d.plain)
+	return count, f.checkKeys(unedited, d.plain)
 }
 
 func lineAt(plain string, offset int) int { return strings.Count(plain[:offset], "\n") + 1 }

@@ -114,9 +114,6 @@ func (f folder) hidden(name string) bool {
 	})
 }
 
-// hiddenByContent judges a file by its first bytes.
-func (f folder) hiddenByContent(head []byte) bool { return f.hideSecrets && secrets.IsPrivateKey(head) }
-
 // checkNewName refuses a resolved path that was surely meant for another system, or damaged by escapes.
 func checkNewName(name string) error {
 	switch {

@@ -37,9 +37,8 @@ func TestAPrivateKeyIsHiddenUnderAnyName(t *testing.T) {
 	tools, _ := open(t, writable, map[string]string{
 		"deploy":       key,
 		"account.json": `{"type": "service_account", "private_key": ` + strconv.Quote(key) + "}",
-		"key_test.go":  "package key\n\nconst sample = `\n" + key + "`",
 	})
-	assert.Equal(t, "key_test.go", tools.OK(t, "search_files", args{"pattern": "BEGIN", "output": "files"}))
+	assert.Contains(t, tools.OK(t, "search_files", args{"pattern": "BEGIN"}), "No match")
 	for tool, call := range map[string]args{
 		"read_file": {}, "search_files": {"pattern": "A"}, "edit_file": {"old_text": "BEGIN KEY", "new_text": ""},
 		"write_file": {"content": "", "overwrite": true}, "move_file": {"new_path": "other"}, "delete_file": {},

@@ -14,6 +14,7 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/toolkit/internal/disk"
+	"github.com/toolbelt/toolbelt/toolkit/internal/secrets"
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
@@ -61,12 +62,12 @@ func (f folder) readFile(ctx context.Context, in readArgs) (any, error) {
 	case "application/x-gzip":
 		return nil, errors.New("it is compressed with gzip, not text")
 	}
-	p, err := readPage(ctx, c, in)
+	p, err := f.readPage(ctx, c, in)
 	if err != nil {
 		return nil, err
 	}
 	result := p.String()
-	if header := c.headers(name)(p.first); header.Line > 0 && (header.Line < p.first || p.first < 0) {
+	if header := f.headers(c, name)(p.first); header.Line > 0 && (header.Line < p.first || p.first < 0) {
 		result = columnsNote(header) + "\n" + result
 	}
 	if c.converted != nil && p.first == 1 && p.shown < p.total {
@@ -75,7 +76,7 @@ func (f folder) readFile(ctx context.Context, in readArgs) (any, error) {
 	if note := c.note(p); note != "" {
 		result += "\n[" + note + ".]"
 	}
-	return result, nil
+	return f.withKeyNote(result), nil
 }
 
 // contents lists the sheets, slides or chapters of a document, for a model that has seen only its start.
@@ -113,8 +114,8 @@ func (c *content) note(p *page) string {
 	return ""
 }
 
-func readPage(ctx context.Context, c *content, in readArgs) (*page, error) {
-	stream := streams.Get().(*text.Stream)
+func (f folder) readPage(ctx context.Context, c *content, in readArgs) (*page, error) {
+	stream := f.borrowStream()
 	defer streams.Put(stream)
 	if err := stream.Reset(c.from(0)); err != nil {
 		return nil, err
@@ -135,7 +136,13 @@ func readPage(ctx context.Context, c *content, in readArgs) (*page, error) {
 		return nil, fmt.Errorf("end_line (%d) is before start_line (%d)", p.last, p.first)
 	}
 	needsTotal := p.total == 0 && c.size <= maxCountedBytes
-	lines, err := eachBlock(ctx, stream, func(block []byte) bool { return p.addBlock(block) || needsTotal })
+	lines, err := eachBlock(ctx, stream, func(block []byte) bool {
+		if !p.passes(block) {
+			block, _ = stream.Masked()
+			p.addBlock(block)
+		}
+		return !p.isComplete() || needsTotal
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +157,7 @@ func readPage(ctx context.Context, c *content, in readArgs) (*page, error) {
 }
 
 // eachBlock calls visit until it returns false, and returns how many lines were begun.
-func eachBlock(ctx context.Context, stream *text.Stream, visit func(block []byte) bool) (int, error) {
+func eachBlock(ctx context.Context, stream *secrets.Stream, visit func(block []byte) bool) (int, error) {
 	ended, unended := 0, 0
 	for ctx.Err() == nil {
 		block, err := stream.Next()
@@ -193,7 +200,7 @@ type page struct {
 
 // countFromEnd turns negative line numbers into real ones, and rewinds the stream.
 // In a huge file it reads only the tail, whose lines then keep negative numbers.
-func (p *page) countFromEnd(ctx context.Context, c *content, stream *text.Stream) error {
+func (p *page) countFromEnd(ctx context.Context, c *content, stream *secrets.Stream) error {
 	var start int64
 	if c.size > maxCountedBytes && p.encoding == text.UTF8 && p.first < 0 && (p.last < 0 || p.last == math.MaxInt) {
 		start = c.size - tailBytes
@@ -219,17 +226,23 @@ func (p *page) countFromEnd(ctx context.Context, c *content, stream *text.Stream
 	return stream.Reset(c.from(0))
 }
 
-// addBlock reports whether the page wants more.
-func (p *page) addBlock(block []byte) bool {
+func (p *page) isComplete() bool { return p.isFull || p.number > p.last }
+
+// passes counts off a block that has nothing for the page, and reports whether it is one.
+func (p *page) passes(block []byte) bool {
 	if p.number < p.first {
 		if count := bytes.Count(block, []byte("\n")); p.number+count < p.first {
 			p.number += count
 			return true
 		}
 	}
+	return p.isComplete()
+}
+
+func (p *page) addBlock(block []byte) {
 	for piece := range bytes.Lines(block) {
-		if p.isFull || p.number > p.last {
-			return false
+		if p.isComplete() {
+			return
 		}
 		if p.number >= p.first {
 			p.addPiece(piece)
@@ -239,7 +252,6 @@ func (p *page) addBlock(block []byte) bool {
 			p.number++
 		}
 	}
-	return true
 }
 
 func (p *page) addPiece(piece []byte) {

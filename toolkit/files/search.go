@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/toolkit/internal/grep"
+	"github.com/toolbelt/toolbelt/toolkit/internal/secrets"
 	"github.com/toolbelt/toolbelt/toolkit/internal/table"
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
@@ -68,7 +69,7 @@ func (f folder) search(ctx context.Context, in searchArgs) (string, error) {
 	} else if err := s.addFile(ctx, s.walk.start.path); err != nil {
 		return "", f.cannot(ctx, "search", in.Path, err)
 	}
-	return s.out.render(s.noMatch(), s.notes()), ctx.Err()
+	return f.withKeyNote(s.out.render(s.noMatch(), s.notes())), ctx.Err()
 }
 
 // addSifted reports whether the search goes on.
@@ -101,7 +102,7 @@ func (s *search) addFile(ctx context.Context, name string) error {
 		return err
 	}
 	defer c.file.Close()
-	stream := streams.Get().(*text.Stream)
+	stream := s.borrowStream()
 	defer streams.Put(stream)
 	if err := stream.Reset(c.from(0)); err != nil {
 		return err
@@ -119,12 +120,12 @@ func (s *search) addFile(ctx context.Context, name string) error {
 		return err
 	}
 	searcher.Context = s.Context
-	printer := linePrinter{out: &s.out, name: display(name), context: s.Context, headers: c.headers(name)}
+	printer := linePrinter{out: &s.out, name: display(name), context: s.Context, isOnlyFile: !s.walk.start.IsDir(), headers: s.headers(c, name)}
 	return searcher.Search(ctx, stream, printer.add)
 }
 
 // count stops at the first match unless counts were asked for.
-func (s *search) count(ctx context.Context, searcher *grep.Searcher, stream *text.Stream) (int, error) {
+func (s *search) count(ctx context.Context, searcher *grep.Searcher, stream *secrets.Stream) (int, error) {
 	count := 0
 	err := searcher.Search(ctx, stream, func(grep.Line) bool {
 		count++
@@ -193,6 +194,8 @@ type linePrinter struct {
 	context int
 	headers func(line int) table.Header
 
+	isOnlyFile bool // the search is of this file alone
+
 	before      []grep.Line
 	lastMatch   int // on the page, or 0
 	lastPrinted int
@@ -233,14 +236,17 @@ func (p *linePrinter) add(line grep.Line) bool {
 	return p.out.add(strings.Join(item, "\n"))
 }
 
-// format leaves the path off a line of context, which always stands next to a match.
+// format leaves the path off a line of context only where no other file can be meant.
 func (p *linePrinter) format(line grep.Line) string {
 	content := text.Clip(text.Visible(line.Text), 500)
 	if line.Column > 1 {
 		content = fmt.Sprintf("[from column %d] %s", line.Column, content)
 	}
-	if line.IsMatch {
+	switch {
+	case line.IsMatch:
 		return fmt.Sprintf("%s:%d:%s", p.name, line.Number, content)
+	case p.isOnlyFile:
+		return fmt.Sprintf("%d-%s", line.Number, content)
 	}
-	return fmt.Sprintf("%d-%s", line.Number, content)
+	return fmt.Sprintf("%s-%d-%s", p.name, line.Number, content)
 }

@@ -84,7 +84,8 @@ func TestIgnoreFilesAreReadAsGitReadsThem(t *testing.T) {
 
 func TestContextAndCounts(t *testing.T) {
 	tools, _ := open(t, files.Config{}, map[string]string{"a": "1\nhit\n3\nhit\n5\n6\n7\nhit", "b": "hit\n2\n3\n"})
-	assert.Equal(t, "1-1\na:2:hit\n3-3\na:4:hit\n5-5\n--\n7-7\na:8:hit\n--\nb:1:hit\n2-2", tools.OK(t, "search_files", args{"pattern": "hit", "context": 1}))
+	assert.Equal(t, "a-1-1\na:2:hit\na-3-3\na:4:hit\na-5-5\n--\na-7-7\na:8:hit\n--\nb:1:hit\nb-2-2",
+		tools.OK(t, "search_files", args{"pattern": "hit", "context": 1}))
 	assert.Equal(t, "7-7\na:8:hit", tools.OK(t, "search_files", args{"pattern": "hit", "context": 1, "offset": 2, "path": "a"}))
 	assert.Equal(t, "a:3\nb:1\n[4 lines in 2 files.]", tools.OK(t, "search_files", args{"pattern": "hit", "output": "count"}))
 }

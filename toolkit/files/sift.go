@@ -14,6 +14,7 @@ import (
 	"github.com/toolbelt/toolbelt/toolkit/internal/disk"
 	"github.com/toolbelt/toolbelt/toolkit/internal/extract"
 	"github.com/toolbelt/toolbelt/toolkit/internal/grep"
+	"github.com/toolbelt/toolbelt/toolkit/internal/secrets"
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
@@ -97,7 +98,7 @@ func (s *search) walkInBatches(ctx context.Context, send func(*batch)) {
 
 // siftBatch opens each folder once, since [os.Root] opens a path one element at a time.
 func (s *search) siftBatch(ctx context.Context, searcher *grep.Searcher, files []sifted) {
-	stream := streams.Get().(*text.Stream)
+	stream := s.borrowStream()
 	defer streams.Put(stream)
 	for len(files) > 0 && ctx.Err() == nil {
 		dir, _ := path.Split(files[0].path)
@@ -119,7 +120,7 @@ func isIn(dir string, file sifted) bool {
 	return found && !strings.Contains(base, "/")
 }
 
-func (s *search) siftFile(ctx context.Context, searcher *grep.Searcher, stream *text.Stream, root *os.Root, file *sifted) error {
+func (s *search) siftFile(ctx context.Context, searcher *grep.Searcher, stream *secrets.Stream, root *os.Root, file *sifted) error {
 	switch {
 	case !file.Mode().IsRegular():
 		return disk.ErrSpecial

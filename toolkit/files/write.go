@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,9 +42,9 @@ func (f folder) writeFile(ctx context.Context, in writeArgs) (string, error) {
 	old, err := disk.Read(f.root, name, f.maxWholeBytes)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		err = checkNewName(name)
+		err = cmp.Or(checkNewName(name), f.checkKeys("", in.Content))
 	case errors.Is(err, disk.TooLarge(f.maxWholeBytes)) && in.Overwrite:
-		err = nil
+		err = cmp.Or(f.checkHoldsNoKey(ctx, name), f.checkKeys("", in.Content))
 	case errors.Is(err, disk.TooLarge(f.maxWholeBytes)):
 		err = errExists
 	case err != nil:
@@ -54,7 +55,7 @@ func (f folder) writeFile(ctx context.Context, in writeArgs) (string, error) {
 	case !in.Overwrite:
 		err = errExists
 	default:
-		data, kept, err = inFormOf(old, in.Content)
+		data, kept, err = f.inFormOf(old, in.Content)
 	}
 	if err != nil {
 		return "", err
@@ -63,13 +64,16 @@ func (f folder) writeFile(ctx context.Context, in writeArgs) (string, error) {
 }
 
 // inFormOf returns content with the line ends and encoding of the file that it replaces.
-func inFormOf(old []byte, content string) (data []byte, kept []string, err error) {
+func (f folder) inFormOf(old []byte, content string) (data []byte, kept []string, err error) {
 	if extract.NeedsConverting(old) {
 		return nil, nil, errors.New("it is a PDF, Office file or archive, which text would ruin; write to another name")
 	}
-	d, err := newDraft(old)
+	d, err := f.newDraft(old)
 	if err != nil { // not text, so there is no form to keep
-		return []byte(content), nil, nil
+		return []byte(content), nil, f.checkKeys("", content)
+	}
+	if err := f.checkKeys(d.plain, content); err != nil {
+		return nil, nil, err
 	}
 	kept, err = d.overwrite(content)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/toolbelt/toolbelt/toolkit/internal/secrets"
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
@@ -22,6 +23,8 @@ type Pattern struct {
 	literal    string // if not empty, a line of ASCII matches only by holding this
 	clues      []clue // every match holds one of these; none if that is not known
 	foldsCase  bool   // literal and the clues are in lower case, and are looked for in any
+
+	mayMatchMask bool // a clue could be a part of what stands for a private key
 }
 
 // Compile reads pattern as plain text, which also matches what looks the same, or as RE2.
@@ -49,6 +52,7 @@ func Compile(pattern string, isRegexp, ignoreCase bool) (*Pattern, error) {
 	p.foldsCase = ignoreCase || foldsCase(tree)
 	for _, word := range required(tree, p.foldsCase) {
 		p.clues = append(p.clues, newClue(word))
+		p.mayMatchMask = p.mayMatchMask || secrets.MayBeInMask(word)
 	}
 	return &p, nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/toolbelt/toolbelt/toolkit/internal/secrets"
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
@@ -43,7 +44,7 @@ type Searcher struct {
 }
 
 // Search reports lines in order, until report returns false.
-func (s *Searcher) Search(ctx context.Context, stream *text.Stream, report func(Line) bool) error {
+func (s *Searcher) Search(ctx context.Context, stream *secrets.Stream, report func(Line) bool) error {
 	*s = Searcher{Pattern: s.Pattern, Context: s.Context, lowered: s.lowered, clueAt: s.clueAt, report: report, number: 1}
 	for {
 		if err := ctx.Err(); err != nil {
@@ -56,7 +57,14 @@ func (s *Searcher) Search(ctx context.Context, stream *text.Stream, report func(
 		if err != nil {
 			return err
 		}
-		if !s.searchBlock(block, stream.Done()) {
+		haystack := s.findClues(block)
+		if s.mayReport(block) {
+			if masked, hasKey := stream.Masked(); hasKey {
+				block = masked
+				haystack = s.findClues(block)
+			}
+		}
+		if !s.searchBlock(block, haystack, stream.Done()) {
 			return nil
 		}
 		if !stream.Done() && block[len(block)-1] != '\n' {
@@ -66,8 +74,9 @@ func (s *Searcher) Search(ctx context.Context, stream *text.Stream, report func(
 	}
 }
 
-func (s *Searcher) searchBlock(block []byte, isLast bool) bool {
-	haystack := block
+// findClues finds the first place of each clue, and returns the form of block that they are looked for in.
+func (s *Searcher) findClues(block []byte) (haystack []byte) {
+	haystack = block
 	if s.Pattern.foldsCase && len(s.Pattern.clues) > 0 {
 		s.lowered = lowerASCII(s.lowered, block)
 		haystack = s.lowered
@@ -76,6 +85,16 @@ func (s *Searcher) searchBlock(block []byte, isLast bool) bool {
 	for _, c := range s.Pattern.clues {
 		s.clueAt = append(s.clueAt, c.index(haystack, 0))
 	}
+	return haystack
+}
+
+// mayReport reports whether any line of a block could be reported, with or without its keys masked.
+// So the outcome of a search never depends on what a key is.
+func (s *Searcher) mayReport(block []byte) bool {
+	return s.Context > 0 || len(s.clueAt) == 0 || s.Pattern.mayMatchMask || slices.Min(s.clueAt) < len(block)
+}
+
+func (s *Searcher) searchBlock(block, haystack []byte, isLast bool) bool {
 	for start := 0; start < len(block); {
 		if !s.owesContext() {
 			candidate := s.nextCandidate(haystack, start)

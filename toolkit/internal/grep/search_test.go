@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/toolbelt/toolbelt/toolkit/internal/grep"
+	"github.com/toolbelt/toolbelt/toolkit/internal/secrets"
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
@@ -21,7 +22,7 @@ type hit struct {
 }
 
 func search(t require.TestingT, searcher *grep.Searcher, content string, report func(grep.Line)) {
-	var stream text.Stream
+	var stream secrets.Stream
 	require.NoError(t, stream.Reset(strings.NewReader(content)))
 	require.NoError(t, searcher.Search(context.Background(), &stream, func(line grep.Line) bool {
 		report(line)

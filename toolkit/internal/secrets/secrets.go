@@ -1,4 +1,4 @@
-// Package secrets knows where credentials usually live.
+// Package secrets knows where credentials usually live, and masks the private keys in a text.
 package secrets
 
 import (
@@ -91,12 +91,14 @@ func isTemplate(base string) bool {
 // HeadBytes is how much of a file [IsPrivateKey] looks at. It holds a chain of certificates and the key after them.
 const HeadBytes = 16 << 10
 
-// keyFile matches a PEM key on a line of its own, with at most certificates and their fields
-// before it, the JSON file of a cloud service account, and the keys of PuTTY and age.
-var keyFile = regexp.MustCompile(`\A(?:\s*(?:-----[A-Z ]+-----|[\w+/=]+|Bag Attributes.*|[\w ]+[:=].*|#.*)\n)*\s*` +
-	`(?:-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----[ \t]*\n|AGE-SECRET-KEY-1)` +
-	`|\A\s*\{[^{}]*"private_key"\s*:\s*"-----BEGIN` +
-	`|\APuTTY-User-Key-File-`)
+// keyFile matches a file that is a key and little else: a PEM key with at most certificates and their fields before it,
+// OpenSSL's dump of one, a cloud service account, and the keys of PuTTY and age. In any other file, a key is masked.
+var keyFile = regexp.MustCompile(`\A(?:\s*(?:-----[A-Z ]+-----|[\w+/=]+|(?:Bag|Key) Attributes.*|(?:subject|issuer|friendlyName|localKeyID) ?[:=].*)\n)*\s*` +
+	`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----[ \t]*\n` +
+	`|\A(?:\w+ )?Private-Key:` +
+	`|\A\s*\{[^{}]*"service_account"[^{}]*"private_key"\s*:\s*"-----BEGIN` +
+	`|\APuTTY-User-Key-File-` +
+	`|\A(?:#.*\n)*AGE-SECRET-KEY-1`)
 
 // IsPrivateKey reports whether a file that starts with head is a private key, whatever its name, encoding and line ends.
 func IsPrivateKey(head []byte) bool {

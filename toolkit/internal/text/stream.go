@@ -9,8 +9,12 @@ import (
 	"golang.org/x/net/html/charset"
 )
 
-// blockBytes is all the memory that a Stream needs.
-const blockBytes = 256 << 10
+const (
+	blockBytes = 256 << 10
+	// BehindBytes is how much of the text before a block is in its [Stream.Window].
+	BehindBytes = 16 << 10
+	aheadBytes  = 4 << 10
+)
 
 // A Stream reads text of any size in blocks. As with [Decode], a declared encoding
 // is undone and stray bytes stay. There is no BOM, and a line ends in \n or \r\n.
@@ -20,6 +24,7 @@ type Stream struct {
 	source     io.Reader
 	buffer     []byte
 	start, end int // the part of buffer that Next has not returned
+	blockStart int // of the block that it returned last
 	atEOF      bool
 	crOnly     bool
 }
@@ -27,7 +32,7 @@ type Stream struct {
 // Reset starts on a new source, and reads its head. It returns [ErrBinary] if that is not text.
 func (s *Stream) Reset(source io.Reader) error {
 	if s.buffer == nil {
-		s.buffer = make([]byte, blockBytes)
+		s.buffer = make([]byte, BehindBytes+blockBytes+aheadBytes)
 	}
 	*s = Stream{source: source, buffer: s.buffer}
 	if err := s.fill(headBytes); err != nil {
@@ -68,9 +73,10 @@ func (s *Stream) Head() []byte { return s.buffer[s.start:s.end] }
 // A block is whole lines, or else one piece of a line that is longer than a block.
 func (s *Stream) Next() ([]byte, error) {
 	if !s.atEOF {
-		s.end = copy(s.buffer, s.buffer[s.start:s.end])
-		s.start = 0
-		if err := s.fill(blockBytes); err != nil {
+		behind := min(s.start, BehindBytes)
+		s.end = copy(s.buffer, s.buffer[s.start-behind:s.end])
+		s.start = behind
+		if err := s.fill(behind + blockBytes + aheadBytes); err != nil {
 			return nil, err
 		}
 	}
@@ -79,14 +85,21 @@ func (s *Stream) Next() ([]byte, error) {
 		return nil, io.EOF
 	}
 	if !s.atEOF {
+		block = block[:blockBytes]
 		length := bytes.LastIndexByte(block, '\n') + 1
 		if length == 0 {
 			length = characterStart(block, len(block)-1) // which also keeps \r with its \n
 		}
 		block = block[:length]
 	}
+	s.blockStart = s.start
 	s.start += len(block)
 	return block, nil
+}
+
+// Window returns the last block with some of the text on each side, and the block's bounds in that.
+func (s *Stream) Window() (window []byte, start, end int) {
+	return s.buffer[:s.end], s.blockStart, s.start
 }
 
 // Done reports whether the last block has been returned.

@@ -1,0 +1,74 @@
+package files
+
+import (
+	"context"
+	"errors"
+
+	"github.com/toolbelt/toolbelt/toolkit/internal/disk"
+	"github.com/toolbelt/toolbelt/toolkit/internal/secrets"
+	"github.com/toolbelt/toolbelt/toolkit/internal/text"
+)
+
+var (
+	errKeyHarmed = errors.New("it holds a private key, shown as asterisks, which this would change, remove or uncover; " +
+		"edit the text before and after the key separately, and leave the key itself to the user")
+	errPlaceholder = errors.New("the new text has the asterisks that stand for a hidden private key, not the key; " +
+		"leave the key where it is, or move its whole file")
+)
+
+// hiddenByContent reports whether a file that starts with head is a key and little else.
+func (f folder) hiddenByContent(head []byte) bool { return f.hideSecrets && secrets.IsPrivateKey(head) }
+
+// mask returns a text as the model may see it.
+func (f folder) mask(content string) string {
+	if !f.hideSecrets {
+		return content
+	}
+	return secrets.Mask(content)
+}
+
+// withKeyNote explains the asterisks in a result, lest the model take the file for damaged.
+func (f folder) withKeyNote(result string) string {
+	if !f.hideSecrets || secrets.Placeholders(result) == 0 {
+		return result
+	}
+	return result + "\n[Asterisks marked REDACTED stand for a private key, which is intact in the file.]"
+}
+
+// checkKeys refuses a change of text that loses a hidden key, or stores what stands for one.
+func (f folder) checkKeys(before, after string) error {
+	switch {
+	case !f.hideSecrets:
+		return nil
+	case !secrets.KeepsKeys(before, after):
+		return errKeyHarmed
+	case secrets.Placeholders(after) > secrets.Placeholders(before):
+		return errPlaceholder
+	}
+	return nil
+}
+
+// checkHoldsNoKey is for replacing a file that is too large to be held in memory.
+func (f folder) checkHoldsNoKey(ctx context.Context, name string) error {
+	file, _, err := disk.Open(f.root, name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	stream := f.borrowStream()
+	defer streams.Put(stream)
+	if err := stream.Reset(file); errors.Is(err, text.ErrBinary) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	hasKey := false
+	_, err = eachBlock(ctx, stream, func([]byte) bool {
+		_, hasKey = stream.Masked()
+		return !hasKey
+	})
+	if hasKey {
+		return errKeyHarmed
+	}
+	return err
+}

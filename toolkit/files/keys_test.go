@@ -1,0 +1,123 @@
+package files_test
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/toolbelt/toolbelt/toolkit/files"
+	"github.com/toolbelt/toolbelt/toolkit/internal/calltest"
+)
+
+// maskedLine stands for the one line of [calltest.PrivateKey].
+var maskedLine = "**REDACTED" + strings.Repeat("*", 54)
+
+// newKey returns a PEM key, and the secret end of its one line.
+func newKey(t *testing.T) (key, secret string) {
+	key = calltest.PrivateKey(t)
+	return key, strings.Split(key, "\n")[1][40:]
+}
+
+func TestAKeyWithinAFileIsNeverShown(t *testing.T) {
+	key, secret := newKey(t)
+	source := "package tls\n\nconst key = `" + key + "`\n\nvar port = 443\n"
+	for name, saved := range map[string]string{
+		"a.go":       source,
+		"late.go":    strings.Repeat("// filler\n", 60_000) + source,
+		"utf16.go":   utf16(unicode.LittleEndian, strings.ReplaceAll(source, "\n", "\r\n")),
+		"a.yaml":     "key: |\n  " + strings.ReplaceAll(key, "\n", "\n  ") + "\nport = 443\n",
+		"a.json":     `{"private_key": ` + strconv.Quote(key) + `, "note": "port = 443"}`,
+		"header.csv": strconv.Quote(key) + ",name\n1,2\nport = 443,4\n",
+		"a.pdf":      calltest.PDF(t, "", "Set-up\n"+key[:28], key[28:]+"port = 443"),
+		"a.xlsx":     calltest.Workbook(t, [][]any{{"Key", "Note"}, {key, "port = 443"}}),
+	} {
+		tools, _ := open(t, files.Config{}, map[string]string{name: saved})
+		assert.Contains(t, tools.OK(t, "read_file", args{"path": name, "start_line": -9}), "which is intact", name)
+		for line := -9; line < 0; line++ {
+			for _, column := range []int{1, 35} {
+				assert.NotContains(t, tools.Result(t, "read_file", args{"path": name, "start_line": line, "start_column": column}).Text, secret[:8], name)
+			}
+		}
+		for _, path := range []string{".", name} {
+			assert.NotContains(t, tools.OK(t, "search_files", args{"path": path, "pattern": "port", "context": 9}), secret[:8], name)
+			for _, output := range []string{"lines", "files", "count"} {
+				assert.Contains(t, tools.OK(t, "search_files", args{"path": path, "pattern": secret, "output": output}), "No match", name)
+			}
+		}
+		assert.Contains(t, tools.OK(t, "search_files", args{"path": name, "pattern": "port"}), "port = 443", name)
+	}
+}
+
+func TestASearchSeesTheMaskWhateverTheKeyIs(t *testing.T) {
+	key, _ := newKey(t)
+	tools, _ := open(t, files.Config{}, map[string]string{"a.py": "key = '''\n" + key + "'''"})
+	for _, pattern := range []string{"REDACTED", `\*\*\*`, "(?i)redact"} {
+		assert.Equal(t, "a.py:1", tools.OK(t, "search_files", args{"pattern": "absent|" + pattern, "regex": true, "output": "count"}))
+	}
+}
+
+func TestTheTextAroundAKeyCanBeEdited(t *testing.T) {
+	key, secret := newKey(t)
+	source := "const key = `" + key + "`\nvar A = 443\n"
+	for name, c := range map[string]struct{ old, new, want string }{
+		"before it":          {"const key", "var key", strings.Replace(source, "const", "var", 1)},
+		"with it in view":    {maskedLine + "\n-----END PRIVATE KEY-----\n`", maskedLine + "\n-----END PRIVATE KEY-----\n` // test", strings.Replace(source, "\n`", "\n` // test", 1)},
+		"what it also has":   {"4", "8", strings.Replace(source, "= 443", "= 883", 1)},
+		"indenting its line": {"\n**RED", "\n  **RED", strings.Replace(source, "\nMC", "\n  MC", 1)},
+	} {
+		tools, dir := open(t, writable, map[string]string{"a.go": source})
+		diff := tools.OK(t, "edit_file", args{"path": "a.go", "old_text": c.old, "new_text": c.new, "replace_all": true})
+		assert.NotContains(t, diff, secret, name)
+		assert.Equal(t, c.want, content(t, dir, "a.go"), name)
+	}
+}
+
+func TestNoChangeHarmsOrUncoversAKey(t *testing.T) {
+	key, secret := newKey(t)
+	source := "const key = `" + key + "`\n"
+	shown := strings.Replace(source, strings.Split(key, "\n")[1], maskedLine, 1)
+	large := source + strings.Repeat("\n", 2000)
+	tools, dir := open(t, files.Config{Write: true, MaxFileBytes: 1000}, map[string]string{"a.go": source, "large.go": large})
+	for name, c := range map[string]struct {
+		tool string
+		call args
+		want string
+	}{
+		"removed":         {"edit_file", args{"old_text": maskedLine, "new_text": ""}, "holds a private key"},
+		"cut in two":      {"edit_file", args{"old_text": "REDACTED", "new_text": "RED ACTED"}, "holds a private key"},
+		"on both sides":   {"edit_file", args{"old_text": shown, "new_text": "(" + shown + ")"}, "separately"},
+		"doubled":         {"edit_file", args{"old_text": "const", "new_text": shown + "const"}, "asterisks that stand for"},
+		"guessed":         {"edit_file", args{"old_text": secret, "new_text": "x"}, "not in it"},
+		"a miss near it":  {"edit_file", args{"old_text": "BEGIN PRIVATE KEY-----\nx\n-----END", "new_text": "x"}, "REDACTED"},
+		"written back":    {"write_file", args{"content": shown, "overwrite": true}, "holds a private key"},
+		"overwritten":     {"write_file", args{"content": "", "overwrite": true}, "holds a private key"},
+		"in a large file": {"write_file", args{"path": "large.go", "content": "", "overwrite": true}, "holds a private key"},
+		"copied":          {"write_file", args{"path": "b.go", "content": shown}, "asterisks that stand for"},
+	} {
+		if c.call["path"] == nil {
+			c.call["path"] = "a.go"
+		}
+		got := tools.Fails(t, c.tool, c.call)
+		assert.Contains(t, got, c.want, name)
+		assert.NotContains(t, got, secret, name)
+	}
+	assert.Equal(t, source, content(t, dir, "a.go"))
+	assert.Equal(t, large, content(t, dir, "large.go"))
+}
+
+func TestAKeyCannotBeUncoveredByEditingItsLabel(t *testing.T) {
+	_, secret := newKey(t)
+	tools, _ := open(t, writable, map[string]string{"wg.conf": "PrivateKey = aBcDeFgHiJkLmNoPqRs" + secret + "=\n"})
+	assert.Contains(t, tools.Fails(t, "edit_file", args{"path": "wg.conf", "old_text": "Private", "new_text": "Public"}), "uncover")
+}
+
+func TestShowSensitiveShowsKeys(t *testing.T) {
+	key, secret := newKey(t)
+	tools, _ := open(t, files.Config{Write: true, ShowSensitive: true}, map[string]string{"a.go": "const key = `" + key + "`"})
+	assert.Contains(t, tools.OK(t, "read_file", args{"path": "a.go"}), secret)
+	assert.Contains(t, tools.OK(t, "search_files", args{"pattern": secret}), "a.go:2:")
+	tools.OK(t, "write_file", args{"path": "a.go", "content": "", "overwrite": true})
+}

@@ -1,0 +1,253 @@
+package secrets
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/hex"
+	"regexp"
+	"slices"
+)
+
+// A key in a text is told by what comes before it, such as a BEGIN line, or by its own first bytes.
+// What stands between its lines differs with each language and log, so only the length of that is judged.
+const (
+	maxPreambleBytes = 600 // between a BEGIN line and the key
+	maxJointBytes    = 300 // between two lines of a key
+)
+
+var (
+	// marker matches the lines around a PEM, PGP, SSH2, OpenVPN or PuTTY block. Its group is set if a private key follows.
+	marker = regexp.MustCompile(`(BEGIN [A-Z0-9 ]*(?:PRIVATE|SECRET|TESTING) KEY|BEGIN OpenVPN Static key|Private-Lines:)|-- ?(?:END|BEGIN (?:CERT|PUBLIC))|\bEND [A-Z0-9 ]*KEY|Private-MAC`)
+
+	// privateLabel ends the text before a bare key, as in WireGuard's files.
+	privateLabel = regexp.MustCompile(`(?i)priv(?:ate)?[_ -]?key[\\"']* *(?::=|=>|[:=]) *[\\"'` + "`" + `]*$`)
+	// privateField ends the text before a private number of a JSON Web Key, or of a key in .NET's XML.
+	privateField = regexp.MustCompile(`(?:\b(?:d|p|q|dp|dq|qi)[\\"']*\s*(?:=>|[:=])\s*[\\"']*|<(?:D|P|Q|DP|DQ|InverseQ)>\s*)$`)
+
+	// plainJoint is a line break with no words around it, in a file or in a string constant.
+	plainJoint = regexp.MustCompile(`^(?:[ \t"'+.\\]|\\r)*(?:\r?\n|\\n)(?:[\s"'+.\\#*>]|//)*$`)
+
+	// privateDER matches what follows the length in PKCS #8, PKCS #1, SEC 1, encrypted PKCS #8 and PKCS #12.
+	privateDER = regexp.MustCompile(`^(?:02010[01]30..06|0201000(?:28[12]|241)|02010104[1-4].|30(?:81)?..06092a864886f70d01050d|0201033082....06092a864886f70d0107)`)
+
+	// encodedMarkers are "PRIVATE KEY-" in base64, at each of the three places in a group that it can start.
+	encodedMarkers = [][]byte{[]byte("UFJJVkFURSBLRVkt"), []byte("SSVZBVEUgS0VZL"), []byte("UklWQVRFIEtFWS")}
+)
+
+// A key is the tokens that spell one private key.
+type key struct {
+	start  int // of its BEGIN line, if it has one
+	tokens []token
+
+	isArmored   bool // it has a BEGIN line
+	isWhole     bool // nothing more can belong to it
+	symbolsLeft int  // without padding; 0 if the key does not state its length
+}
+
+func (k *key) end() int {
+	if len(k.tokens) == 0 {
+		return k.start
+	}
+	return k.tokens[len(k.tokens)-1].end
+}
+
+// findKeys returns the private keys in text. StartsInKey is for text that goes on from the middle of one.
+func findKeys(text []byte, startsInKey bool) []key {
+	var keys []key
+	from := 0
+	if startsInKey {
+		k := key{isArmored: true}
+		k.extend(text)
+		keys = append(keys, k)
+		from = k.end()
+	}
+	f := finder{text: text, read: from, begin: -1}
+	for t, found := nextLongToken(text, from); found; t, found = nextLongToken(text, from) {
+		from = t.end
+		if k, isKey := f.keyAt(t); isKey {
+			k.add(t)
+			k.extend(text)
+			keys = append(keys, k)
+			from = k.end()
+			f = finder{text: text, read: from, begin: -1}
+		}
+	}
+	return keys
+}
+
+// A finder judges the long tokens of a text, in order.
+type finder struct {
+	text  []byte
+	read  int // how far markers have been looked for
+	begin int // where the last marker is, or -1 if it opens no private key
+}
+
+// keyAt returns the key that t is the first token of.
+func (f *finder) keyAt(t token) (key, bool) {
+	symbols := bytes.TrimLeft(t.symbols, "+-/") // the marks of a diff or a comment
+	isRandom := looksRandom(symbols)
+	isBare := isRandom || len(symbols) >= longToken && isHexadecimal(symbols)
+	length := derSymbols(symbols)
+	isOpenSSH := bytes.HasPrefix(symbols, []byte("b3BlbnNzaC1rZXktdjE"))
+	if (isBare || length > 0 || isOpenSSH) && f.followsBeginLine(t) {
+		return key{start: f.begin, isArmored: true}, true
+	}
+	isEncodedPEM := slices.ContainsFunc(encodedMarkers, func(encoded []byte) bool { return bytes.Contains(symbols, encoded) })
+	if length > 0 || isOpenSSH || isEncodedPEM {
+		return key{start: t.start, symbolsLeft: length}, true
+	}
+	isAge := bytes.HasPrefix(symbols, []byte("AGE-SECRET-KEY-1"))
+	return key{start: t.start, isWhole: isAge}, isAge || isBare && f.isLabelled(t)
+}
+
+func (f *finder) followsBeginLine(t token) bool {
+	from := max(f.read, t.start-maxPreambleBytes)
+	between := f.text[from:t.start]
+	f.read = t.start
+	// Most texts are settled without the regular expression, which is slow.
+	mayBegin := bytes.Contains(between, []byte("BEGIN ")) || bytes.Contains(between, []byte("Private-"))
+	if f.begin < t.start-maxPreambleBytes {
+		f.begin = -1
+	}
+	if mayBegin || f.begin >= 0 {
+		for _, at := range marker.FindAllSubmatchIndex(between, -1) {
+			f.begin = -1
+			if at[2] >= 0 {
+				f.begin = from + at[0]
+			}
+		}
+	}
+	return f.begin >= 0
+}
+
+// isLabelled reports whether the words before t call it a private key, or a private part of one.
+func (f *finder) isLabelled(t token) bool {
+	before := f.text[max(t.start-32, 0):t.start]
+	name := bytes.TrimRight(before, " \t\r\n\\\"'`:=>")
+	if len(name) == 0 || len(name) == len(before) {
+		return false
+	}
+	switch name[len(name)-1] {
+	case 'y', 'Y':
+		return privateLabel.Match(before)
+	case 'd', 'p', 'q', 'i', 'D', 'P', 'Q':
+		const reach = 4 << 10
+		around := f.text[max(t.start-reach, 0):min(t.end+reach, len(f.text))]
+		return privateField.Match(before) && (bytes.Contains(around, []byte("kty")) || bytes.Contains(around, []byte("<Modulus>")))
+	}
+	return false
+}
+
+// looksRandom tells base64 from a long name or path, which is nearly all in one letter case.
+func looksRandom(symbols []byte) bool {
+	lower, upper := 0, 0
+	for _, symbol := range symbols {
+		if 'a' <= symbol && symbol <= 'z' {
+			lower++
+		} else if 'A' <= symbol && symbol <= 'Z' {
+			upper++
+		}
+	}
+	return len(symbols) >= 40 && 10*lower > len(symbols) && 6*upper > len(symbols) && 4*lower < 3*len(symbols)
+}
+
+func isHexadecimal(symbols []byte) bool {
+	return !slices.ContainsFunc(bytes.TrimPrefix(symbols, []byte("0x")), func(symbol byte) bool { return isHexDigit[symbol] == 0 })
+}
+
+// derSymbols returns the length in base64 of the private key that symbols start, or 0 if they start none.
+func derSymbols(symbols []byte) int {
+	if len(symbols) < longToken || symbols[0] != 'M' {
+		return 0
+	}
+	der, _ := base64.StdEncoding.AppendDecode(nil, symbols[:longToken]) // what decodes is enough
+	const sequence = 0x30
+	if len(der) < 8 || der[0] != sequence {
+		return 0
+	}
+	header, length := 2, int(der[1])
+	switch der[1] {
+	case 0x81:
+		header, length = 3, int(der[2])
+	case 0x82:
+		header, length = 4, int(der[2])<<8|int(der[3])
+	}
+	if !privateDER.MatchString(hex.EncodeToString(der[header:])) {
+		return 0
+	}
+	return base64.RawStdEncoding.EncodedLen(header + length)
+}
+
+func (k *key) add(t token) {
+	k.tokens = append(k.tokens, t)
+	unpadded := bytes.TrimRight(t.symbols, "=")
+	if k.symbolsLeft > 0 {
+		k.symbolsLeft -= len(unpadded)
+		k.isWhole = k.symbolsLeft <= 0
+	} else if !k.isArmored && len(unpadded) < len(t.symbols) {
+		k.isWhole = true
+	}
+}
+
+// extend adds the rest of the key's lines.
+func (k *key) extend(text []byte) {
+	for !k.isWhole {
+		from := k.end()
+		short, next := tokensAfter(text, from)
+		if k.isArmored {
+			if at := marker.FindSubmatchIndex(text[from:next.start]); at != nil {
+				k.addBeforeMarker(text, short, from+at[0])
+				return
+			}
+		}
+		if !next.isLong() || !k.isArmored && k.symbolsLeft == 0 && !plainJoint.Match(text[from:next.start]) {
+			k.addLastLine(text, short)
+			return
+		}
+		if k.isArmored {
+			k.tokens = append(k.tokens, short...) // they may be pieces of a line that was folded
+		} else if k.addLastLine(text, short) && k.isWhole {
+			return
+		}
+		k.add(next)
+	}
+}
+
+// tokensAfter returns the short tokens from an offset on, and the long one that ends them.
+// If none is near, that one is empty, and stands where the search ended.
+func tokensAfter(text []byte, from int) (short []token, next token) {
+	limit := min(from+maxJointBytes, len(text))
+	for t, found := nextToken(text, from); found && t.start < limit; t, found = nextToken(text, t.end) {
+		if t.isLong() {
+			return short, t
+		}
+		if bytes.ContainsAny(t.symbols, letters+digits+"=") { // a sign alone is an operator or starts a comment
+			short = append(short, t)
+		}
+	}
+	return short, token{start: limit, end: limit}
+}
+
+// addBeforeMarker ends an armored key. All up to its END line is a part of it, but not all up to another block.
+func (k *key) addBeforeMarker(text []byte, short []token, markerAt int) {
+	short = slices.DeleteFunc(short, func(t token) bool { return t.end > markerAt })
+	if bytes.Contains(text[markerAt:min(markerAt+len("-- BEGIN"), len(text))], []byte("BEGIN")) {
+		k.addLastLine(text, short)
+		return
+	}
+	k.tokens = append(k.tokens, short...)
+}
+
+// addLastLine adds the short line that ends a key with no END line, if it is among the candidates.
+func (k *key) addLastLine(text []byte, candidates []token) bool {
+	for i, t := range candidates {
+		hasStatedLength := k.symbolsLeft > 0 && len(bytes.TrimRight(t.symbols, "=")) == k.symbolsLeft
+		endsLine := t.end == len(text) || bytes.ContainsAny(text[t.end:t.end+1], "\r\n\\\"'`<")
+		isNextLine := i == 0 && len(t.symbols)%4 == 0 && endsLine && plainJoint.Match(text[k.end():t.start])
+		if hasStatedLength || isNextLine {
+			k.add(t)
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,154 @@
+package secrets
+
+import (
+	"bytes"
+	"html"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// longToken is the fewest symbols that are taken for a line of a key.
+const longToken = 32
+
+// A token is a run of base64 symbols in a text.
+type token struct {
+	start, end int
+	symbols    []byte // with escapes undone
+}
+
+func (t token) isLong() bool { return len(t.symbols) >= longToken }
+
+const (
+	letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	digits  = "0123456789"
+	signs   = "+/-_="
+)
+
+var (
+	isAlphanumeric = byteSet(letters + digits)
+	isHexDigit     = byteSet(digits + "abcdefABCDEF")
+	isSymbol       = byteSet(letters + digits + signs)
+	// mayBeInToken adds what escapes are written with.
+	mayBeInToken = byteSet(letters + digits + signs + `\%&#;`)
+
+	// escape matches one character as a string constant, a URL or HTML spells it.
+	escape = regexp.MustCompile(`^(?:\\+(?:u00[[:xdigit:]]{2}|x[[:xdigit:]]{2}|[nrt+/_=-])|%[[:xdigit:]]{2}|&#?\w{2,7};)`)
+)
+
+// byteSet has 1 for each member, so that several bytes can be tested without a branch.
+func byteSet(members string) *[256]uint8 {
+	var set [256]uint8
+	for _, member := range []byte(members) {
+		set[member] = 1
+	}
+	return &set
+}
+
+// nextLongToken returns the first long token in text[from:].
+func nextLongToken(text []byte, from int) (token, bool) {
+	for {
+		start, end := nextLongRun(text, from)
+		if start == end {
+			return token{}, false
+		}
+		for t, found := nextToken(text[:end], start); found; t, found = nextToken(text[:end], t.end) {
+			if t.isLong() {
+				return t, true
+			}
+		}
+		from = end
+	}
+}
+
+// nextLongRun returns the bounds of the first stretch in text[from:] that could hold a long token, or an empty one.
+// All text that is shown passes through here, so it looks only at samples, of which each such stretch holds a whole one.
+func nextLongRun(text []byte, from int) (start, end int) {
+	const sampleBytes = 12
+	in := mayBeInToken
+	for i := from; i+sampleBytes <= len(text); i += longToken - sampleBytes {
+		s := (*[sampleBytes]byte)(text[i:])
+		if in[s[0]]&in[s[1]]&in[s[2]]&in[s[3]]&in[s[4]]&in[s[5]]&in[s[6]]&in[s[7]]&in[s[8]]&in[s[9]]&in[s[10]]&in[s[11]] == 0 {
+			continue
+		}
+		start, end = i, i+sampleBytes
+		for start > from && in[text[start-1]] == 1 {
+			start--
+		}
+		for end < len(text) && in[text[end]] == 1 {
+			end++
+		}
+		if end-start >= longToken {
+			return start, end
+		}
+	}
+	return 0, 0
+}
+
+// nextToken returns the first token in text[from:]. It ends after its padding, and before the dashes of a marker.
+func nextToken(text []byte, from int) (token, bool) {
+	t := token{start: from, end: from}
+	var last byte
+	hasEscape := false
+	for t.end < len(text) {
+		symbol, size := text[t.end], 1
+		if isAlphanumeric[symbol] == 0 {
+			symbol, size = symbolAt(text[t.end:])
+		}
+		if last == 0 && (symbol == 0 || symbol == '=') {
+			t.start += size
+		} else if symbol == 0 || last == '=' && symbol != '=' {
+			break
+		} else {
+			last = symbol
+			hasEscape = hasEscape || size > 1
+		}
+		t.end += size
+	}
+	t.symbols = text[t.start:t.end]
+	if hasEscape {
+		t.symbols = withoutEscapes(t.symbols)
+	}
+	return t, last != 0
+}
+
+func withoutEscapes(spelled []byte) []byte {
+	var symbols []byte
+	for len(spelled) > 0 {
+		symbol, size := symbolAt(spelled)
+		symbols = append(symbols, symbol)
+		spelled = spelled[size:]
+	}
+	return symbols
+}
+
+// symbolAt returns the base64 symbol that text starts with, or 0 for anything else, and how many bytes spell it.
+func symbolAt(text []byte) (symbol byte, size int) {
+	symbol, size = text[0], 1
+	switch symbol {
+	case '-':
+		if dashes := len(text) - len(bytes.TrimLeft(text, "-")); dashes >= len("----") {
+			return 0, dashes
+		}
+	case '\\', '%', '&':
+		if spelled := escape.Find(text[:min(len(text), 12)]); spelled != nil {
+			symbol, size = unescape(string(spelled)), len(spelled)
+		}
+	}
+	if isSymbol[symbol] == 0 {
+		return 0, size
+	}
+	return symbol, size
+}
+
+// unescape returns the sign that an escape stands for, or 0. No writer escapes a letter or a digit.
+func unescape(spelled string) byte {
+	character := html.UnescapeString(strings.TrimLeft(spelled, `\`))
+	if code, err := strconv.ParseUint(character[1:], 16, 8); err == nil {
+		character = string(rune(code))
+	}
+	if len(character) != 1 || !strings.Contains(signs, character) {
+		return 0
+	}
+	return character[0]
+}
