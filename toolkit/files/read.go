@@ -18,7 +18,7 @@ import (
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
-const readDescription = "Read a text file of any size, a PDF, docx, xlsx or pptx, or look at a PNG, JPEG, GIF or WebP image. " +
+const readDescription = "Read a text file of any size, a PDF, docx, xlsx, pptx or RTF, or look at a PNG, JPEG, GIF or WebP image. " +
 	"Each line comes after its number and a tab, which are not part of the file. A long file comes in parts, and the result says how to get the next."
 
 const (

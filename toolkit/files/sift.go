@@ -153,7 +153,7 @@ func (s *search) siftFile(ctx context.Context, searcher *grep.Searcher, stream *
 // hasDocumentName tells an Office file from any other ZIP archive, without opening it.
 func hasDocumentName(name string) bool {
 	switch strings.ToLower(path.Ext(name)) {
-	case ".pdf", ".docx", ".docm", ".xlsx", ".xlsm", ".pptx", ".pptm":
+	case ".pdf", ".rtf", ".doc", ".docx", ".docm", ".xlsx", ".xlsm", ".pptx", ".pptm":
 		return true
 	}
 	return false

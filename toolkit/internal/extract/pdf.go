@@ -84,16 +84,16 @@ func pdfPages(reader pdfium.Pdfium, data []byte) ([]string, error) {
 	if err != nil {
 		return nil, errDamaged
 	}
-	var pages []string
+	var laidOut [][]pdfBlock
 	var layout pdfLayout
 	size := 0
 	for i := range count.PageCount {
-		content, err := pdfPage(reader, &layout, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}})
+		blocks, err := pdfPage(reader, &layout, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}})
 		if err != nil {
 			return nil, fmt.Errorf("page %d of the PDF is damaged or too large", i+1)
 		}
-		pages = append(pages, strings.TrimSpace(text.Plain(pdfMarks.Replace(content))))
-		size += len(pages[i])
+		laidOut = append(laidOut, blocks)
+		size += len(cleanText(blocks))
 		if size > maxTextBytes {
 			return nil, errTooIntricate
 		}
@@ -101,23 +101,31 @@ func pdfPages(reader pdfium.Pdfium, data []byte) ([]string, error) {
 	if size == 0 {
 		return nil, errors.New("it is a PDF with no text, such as a scan")
 	}
+	var pages []string
+	for _, blocks := range laidOut {
+		pages = append(pages, cleanText(blocks))
+	}
 	return pages, nil
 }
 
-func pdfPage(reader pdfium.Pdfium, layout *pdfLayout, page requests.Page) (string, error) {
+func cleanText(blocks []pdfBlock) string {
+	return strings.TrimSpace(text.Plain(pdfMarks.Replace(pageText(blocks))))
+}
+
+func pdfPage(reader pdfium.Pdfium, layout *pdfLayout, page requests.Page) ([]pdfBlock, error) {
 	frame, err := frameOf(reader, page)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	lines, err := pdfLines(reader, page, frame)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	additions, err := pdfAdditions(reader, page)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	return layout.page(lines, float64(frame.height)) + "\n\n" + strings.Join(additions, "\n"), nil
+	return append(layout.page(lines, float64(frame.height)), pdfBlock{text: "\n" + strings.Join(additions, "\n")}), nil
 }
 
 // A pdfFrame is a page as a viewer shows it. A wide table is often drawn sideways, on a page that is then turned.

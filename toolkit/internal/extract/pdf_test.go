@@ -58,7 +58,31 @@ func TestAPDFRowKeepsItsHeader(t *testing.T) {
 		"no numbers":               {[]string{start, drawRow(760, "B", "", "many")}, []string{first, header + "| B |  | many |"}},
 		"row cut by the break": {
 			[]string{start + drawRow(100, "B", "goes\non", "6"), drawRow(760, "", "to the\nend") + drawRow(730, "C", "", "7")},
-			[]string{first + "\n| B | goes<br>on | 6 |", header + "|  | to the<br>end |  |\n| C |  | 7 |"},
+			[]string{first + "\n| B | goes<br>on<br>to the<br>end | 6 |", header + "| C |  | 7 |"},
+		},
+		"row cut under a repeated header": {
+			[]string{start + drawRow(100, "Big", "", "6"), drawRow(760, "Plan", "Note", "Seats") + drawRow(745, "plan") + drawRow(730, "C", "", "7")},
+			[]string{first + "\n| Big<br>plan |  | 6 |", header + "| C |  | 7 |"},
+		},
+		"last row cut": {
+			[]string{start + drawRow(100, "B", "Goes", "6"), drawRow(760, "", "on")},
+			[]string{first + "\n| B | Goes<br>on | 6 |", "[A table's row goes on here. It is shown whole where it starts.]"},
+		},
+		"rows near the edges of the page": {
+			[]string{names + drawRow(105, "A", "", "5") + drawRow(78, "B", "Goes\non", "6"), drawRow(800, "", "to the\nend") + drawRow(760, "C", "", "7")},
+			[]string{first + "\n| B | Goes<br>on<br>to the<br>end | 6 |", header + "| C |  | 7 |"},
+		},
+		"a long first cell": {
+			[]string{drawRow(400, "Plan", "Note", "Seats") + drawRow(385, strings.Repeat("a long cell\n", 9)+"z", "", "5")},
+			[]string{header + "| " + strings.Repeat("a long cell<br>", 9) + "z |  | 5 |"},
+		},
+		"a row with an empty first cell": {
+			[]string{start, drawRow(760, "", "More", "6")},
+			[]string{first, header + "|  | More | 6 |"},
+		},
+		"a heading within the table": {
+			[]string{start, drawRow(760, "Europe") + drawRow(745, "B", "", "6")},
+			[]string{first, header + "| Europe |  |  |\n| B |  | 6 |"},
 		},
 		"header repeated": {[]string{start, drawRow(760, "Plan", "Note", "Seats") + drawRow(745, "A", "", "5")}, []string{first, first}},
 		"another table": {

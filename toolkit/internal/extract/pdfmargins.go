@@ -2,12 +2,14 @@ package extract
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
 // withoutMargins takes a page's running header and footer out of its lines. They often have
 // three parts, and would pass for the first or last row of a table.
-func withoutMargins(lines []pdfLine, height float64) (body []pdfLine, above, below []string) {
+// Open has the columns of the table that the page before ended in.
+func withoutMargins(lines []pdfLine, height float64, open []band) (body []pdfLine, above, below []string) {
 	var fromTop, fromFoot []extent
 	for _, line := range lines {
 		if len(line.phrases) > 0 {
@@ -18,17 +20,51 @@ func withoutMargins(lines []pdfLine, height float64) (body []pdfLine, above, bel
 	}
 	top := marginDepth(fromTop, height/10)
 	foot := marginDepth(fromFoot, height/10)
+	isAbove := func(line pdfLine) bool { return len(line.phrases) > 0 && height-line.phrases[0].bottom <= top }
+	isBelow := func(line pdfLine) bool { return len(line.phrases) > 0 && line.phrases[0].top <= foot }
+	hasHeader := !isPartOfTable(lines, open, isAbove)
+	hasFooter := !isPartOfTable(lines, open, isBelow)
 	for _, line := range lines {
 		switch {
-		case len(line.phrases) > 0 && height-line.phrases[0].bottom <= top:
+		case hasHeader && isAbove(line):
 			above = append(above, line.text)
-		case len(line.phrases) > 0 && line.phrases[0].top <= foot:
+		case hasFooter && isBelow(line):
 			below = append(below, line.text)
 		default:
 			body = append(body, line)
 		}
 	}
 	return body, above, below
+}
+
+// isPartOfTable reports whether the lines in a margin are close to the others, and stand in their columns.
+// The first or last row of a roomy table would otherwise pass for a running header or footer.
+func isPartOfTable(lines []pdfLine, open []band, inMargin func(pdfLine) bool) bool {
+	const maxPhrases = 200
+	var own, others []phrase
+	for _, line := range lines {
+		if inMargin(line) {
+			own = append(own, line.phrases...)
+		} else {
+			others = append(others, line.phrases...)
+		}
+	}
+	if len(own) > maxPhrases {
+		return true
+	}
+	isClose := false
+	for _, p := range own {
+		isAligned := slices.ContainsFunc(open, func(column band) bool { return math.Abs(column.left-p.left) < 2 })
+		for _, other := range others {
+			isClose = isClose || max(other.bottom-p.top, p.bottom-other.top) < 2*(p.top-p.bottom)
+			// A page's number is often set to the right, like a column of numbers, but has little beside it.
+			isAligned = isAligned || math.Abs(other.left-p.left) < 2 || len(own) >= leastColumns && math.Abs(other.right-p.right) < 2
+		}
+		if !isAligned {
+			return false
+		}
+	}
+	return isClose
 }
 
 // An extent is how far the two sides of a line are from an edge of the page.

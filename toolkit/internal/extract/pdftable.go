@@ -49,7 +49,9 @@ const (
 	leastColumns = 3
 	// maxWrappedLines is how many lines of one phrase, the rest of a cell, may stand between two rows.
 	maxWrappedLines = 6
-	maxColumns      = 60
+	// maxFirstCellLines takes its place when the row's next cell turns out to stand beside those lines.
+	maxFirstCellLines = 40
+	maxColumns        = 60
 	// marginLines is how many other lines may stand on each side of a page break within a table.
 	marginLines = 3
 )
@@ -68,24 +70,59 @@ type pdfLayout struct {
 	wasFull bool     // that table reached the foot of its page
 }
 
-// page returns the text of the next page.
-func (l *pdfLayout) page(lines []pdfLine, height float64) string {
-	lines, above, below := withoutMargins(lines, height)
-	out := above
+// A pdfBlock is a line of text, or else a table. The next page may still add to a table's last row.
+type pdfBlock struct {
+	text string
+	rows [][]string
+}
+
+func pageText(blocks []pdfBlock) string {
+	var lines []string
+	for _, block := range blocks {
+		if block.rows == nil {
+			lines = append(lines, block.text)
+		} else {
+			lines = append(lines, "", table.Markdown(joinSplitColumns(block.rows), 1), "")
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func textBlocks(lines []string) []pdfBlock {
+	var blocks []pdfBlock
+	for _, line := range lines {
+		blocks = append(blocks, pdfBlock{text: line})
+	}
+	return blocks
+}
+
+// page lays out the next page.
+func (l *pdfLayout) page(lines []pdfLine, height float64) []pdfBlock {
+	lines, above, below := withoutMargins(lines, height, l.open.columns)
+	out := textBlocks(above)
 	var last pdfTable
 	linesAfter := 0
 	for i := 0; i < len(lines); {
 		found := findTable(lines[i:], nil)
+		rowsFound := len(found.rows)
 		if i <= marginLines && last.rows == nil && l.open.rows != nil {
 			found = l.continued(lines[i:], found)
+			rowsFound = len(found.rows)
+			found.rows = l.mendCutRow(found.rows)
 		}
-		if rows := joinSplitColumns(found.rows); len(rows) > 1 && len(rows[0]) >= leastColumns {
-			out = append(out, "", table.Markdown(rows, 1), "")
+		switch rows := joinSplitColumns(found.rows); {
+		case len(rows) == 1 && rowsFound > 1: // all of it went to the page before
+			out = append(out, pdfBlock{text: "[A table's row goes on here. It is shown whole where it starts.]"})
+			found.rows = l.open.rows
 			last = found
 			linesAfter = 0
-		} else {
+		case len(rows) > 1 && len(rows[0]) >= leastColumns:
+			out = append(out, pdfBlock{rows: found.rows})
+			last = found
+			linesAfter = 0
+		default:
 			for _, line := range lines[i : i+found.lines] {
-				out = append(out, line.text)
+				out = append(out, pdfBlock{text: line.text})
 			}
 			linesAfter += found.lines
 		}
@@ -96,7 +133,7 @@ func (l *pdfLayout) page(lines []pdfLine, height float64) string {
 	}
 	l.open = last
 	l.wasFull = last.bottom < height/5
-	return strings.Join(append(out, below...), "\n")
+	return append(out, textBlocks(below)...)
 }
 
 // continued returns lines as the rest of the open table, under its header. If they are not that, it returns alone.
@@ -144,7 +181,7 @@ func findTable(lines []pdfLine, known []band) pdfTable {
 	columns := known
 	lowest := math.Inf(1)
 	for i, line := range lines {
-		if i == 0 && known == nil && !startsRow(lines) || i-found.lines > maxWrappedLines {
+		if i == 0 && known == nil && !startsRow(lines) || i-found.lines > maxFirstCellLines {
 			break
 		}
 		grown, fits := withLine(columns, line)
@@ -155,16 +192,20 @@ func findTable(lines []pdfLine, known []band) pdfTable {
 		first := line.phrases[0]
 		isClose := i == 0 || first.top > lowest-(first.top-first.bottom)
 		isCell := len(grown) == len(columns) && len(grown) >= leastColumns && !grown[0].overlaps(first.band) && isClose
+		isBeside := first.bottom > lowest && len(grown) == len(columns)
 		columns = grown
 		lowest = min(lowest, first.bottom)
 		if len(line.phrases) > 1 || isCell {
+			if i-found.lines > maxWrappedLines && !isBeside {
+				break
+			}
 			found = pdfTable{lines: i + 1, columns: columns, bottom: lowest}
 		}
 	}
 	if found.lines == 0 {
 		return pdfTable{lines: 1}
 	}
-	found.rows = joinWrapped(fillColumns(lines[:found.lines], found.columns))
+	found.rows = joinWrapped(fillColumns(lines[:found.lines], found.columns), rowStarts(lines[:found.lines], found.columns[0]))
 	return found
 }
 
@@ -239,15 +280,34 @@ func joinSplitColumns(rows [][]string) [][]string {
 	return grid
 }
 
+// rowStarts marks the lines that surely start a row: they have several cells, and stand as far below
+// the line before as rows do. That tells a heading within a table from the first line of a cell.
+func rowStarts(lines []pdfLine, firstColumn band) []bool {
+	isFull := func(i int) bool { return len(lines[i].phrases) > 1 && firstColumn.overlaps(lines[i].phrases[0].band) }
+	step := func(i int) float64 { return lines[i-1].phrases[0].bottom - lines[i].phrases[0].bottom }
+	first := lines[0].phrases[0]
+	rowStep := 1.25 * (first.top - first.bottom)
+	for i := 1; i < len(lines); i++ {
+		if isFull(i-1) && isFull(i) && step(i) > 0 {
+			rowStep = min(rowStep, step(i)-0.25)
+		}
+	}
+	starts := make([]bool, len(lines))
+	for i := 1; i < len(lines); i++ {
+		starts[i] = isFull(i) && step(i) >= rowStep
+	}
+	return starts
+}
+
 // joinWrapped joins the lines of a row whose cells wrap. Cells are drawn one after
 // the other, so a new row has begun only when the text goes back to the left.
-func joinWrapped(lines [][]string) [][]string {
+func joinWrapped(lines [][]string, startsRow []bool) [][]string {
 	isFilled := func(cell string) bool { return cell != "" }
 	rows := lines[:1]
-	for _, line := range lines[1:] {
+	for i, line := range lines[1:] {
 		row := rows[len(rows)-1]
 		x := max(slices.IndexFunc(line, isFilled), 0)
-		if slices.ContainsFunc(row[x+1:], isFilled) || table.IsNumber(row[x]) && table.IsNumber(line[x]) {
+		if startsRow[i+1] || slices.ContainsFunc(row[x+1:], isFilled) || table.IsNumber(row[x]) && table.IsNumber(line[x]) {
 			rows = append(rows, line)
 			continue
 		}

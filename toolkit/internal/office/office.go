@@ -1,4 +1,4 @@
-// Package office turns Word, Excel and PowerPoint files into Markdown.
+// Package office turns Word, Excel, PowerPoint and RTF files into Markdown.
 // The text of its errors is safe to show, and reads as the end of a sentence about the file.
 package office
 
@@ -44,13 +44,17 @@ const (
 
 // MayBe reports whether data that starts with head is for [Read] to convert or to explain.
 func MayBe(head []byte) bool {
-	return bytes.HasPrefix(head, []byte(zipSignature)) || bytes.HasPrefix(head, []byte(compoundSignature))
+	return bytes.HasPrefix(head, []byte(zipSignature)) || bytes.HasPrefix(head, []byte(compoundSignature)) || isRTF(head)
 }
 
 // Read returns the text of a document, or of each sheet or slide.
 func Read(ctx context.Context, data []byte) (Kind, []string, error) {
 	if bytes.HasPrefix(data, []byte(compoundSignature)) {
 		return 0, nil, explainCompound(data)
+	}
+	if isRTF(data) {
+		content, err := readRTF(ctx, data)
+		return Word, []string{content}, err
 	}
 	file, err := openArchive(ctx, data)
 	if err != nil {

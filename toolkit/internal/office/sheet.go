@@ -55,21 +55,44 @@ func (r sheetRow) values() []string {
 
 func (r sheetRow) hasNumber() bool { return slices.ContainsFunc(r.cells, table.IsNumber) }
 
-// layOut returns a sheet's titles and tables.
-func layOut(rows []sheetRow) []string {
+// maxNesting is how many times tables are told apart across, and then again downwards.
+const maxNesting = 3
+
+// layOut returns the titles and tables in s. Edges are for [strip.sideBySide].
+func layOut(s strip, edges []int, nesting int) []string {
+	if nesting == 0 {
+		return writeTable(s.rows)
+	}
 	var blocks []string
+	for _, rows := range stacked(s.rows) {
+		parts := strip{rows: rows, first: s.first}.sideBySide(edges)
+		if len(parts) == 1 {
+			blocks = append(blocks, writeTable(rows)...)
+			continue
+		}
+		for _, part := range parts {
+			blocks = append(blocks, part.name())
+			blocks = append(blocks, layOut(part, edges, nesting-1)...)
+		}
+	}
+	return blocks
+}
+
+// stacked cuts rows where a table starts under another.
+func stacked(rows []sheetRow) [][]sheetRow {
+	var tables [][]sheetRow
 	start := 0
 	for i := 1; i < len(rows); i++ {
 		isAfterGap := rows[i].number > rows[i-1].number+1
 		if isAfterGap && startsTable(rows[i:]) {
-			blocks = append(blocks, writeTable(rows[start:i])...)
+			tables = append(tables, rows[start:i])
 			start = i
 			for len(rows[i].values()) == 1 { // its titles
 				i++
 			}
 		}
 	}
-	return append(blocks, writeTable(rows[start:])...)
+	return append(tables, rows[start:])
 }
 
 // startsTable reports whether rows start with a row of names above one that has numbers, perhaps under titles.

@@ -63,7 +63,7 @@ func (w *workbookReader) sheet(name, part string) []string {
 	if len(rows) == 0 || !w.spend(&w.cellsLeft, len(rows)*len(usedColumns(rows))) {
 		return nil
 	}
-	blocks := layOut(rows)
+	blocks := layOut(strip{rows: rows}, w.declaredEdges(part), maxNesting)
 	for _, comment := range w.parse(w.links(part).ofType("comments")).all("comment") {
 		blocks = append(blocks, "Comment on "+comment.attr("ref")+": "+strings.TrimSpace(comment.joined("t", "")))
 	}

@@ -1,0 +1,58 @@
+package office_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/toolbelt/toolbelt/toolkit/internal/office"
+)
+
+const rtfStart = `{\rtf1\ansi\ansicpg1252\deff0{\fonttbl{\f0\fcharset0 Arial;}{\f1\fcharset204 Arial;}{\f2\fcharset128 Gothic;}}` +
+	`{\colortbl;\red0;}{\stylesheet{\s2\b heading 2;}}{\info{\author Ann}}{\*\generator Pad;}` + "\r\n"
+
+var rtfCases = map[string]struct{ body, want string }{
+	"paragraphs":      {`one\par tw` + "\r\n" + `o\line three\` + "\nfour", "one\n\ntwo\nthree\n\nfour"},
+	"escapes":         {`\{a\}\\ caf\'e9\~\ldblquote x\rdblquote`, `{a}\ café “x”`},
+	"fonts' charsets": {`{\f1\'c4\'e0} {\f2\'93\'fa\'96\{} \'e9`, "Да 日本 é"},
+	"Unicode":         {`\u1044?\u-10179\'3f\u-8704?{\uc2\u26085\'93\'fa}{\uc0\u233 x}`, "Д😀日éx"},
+	"headings":        {`\s2 Terms\par\pard\outlinelevel0 Top\par\pard text`, "## Terms\n\n# Top\n\ntext"},
+	"changes":         {`a{\deleted b}{\v c}{\revised d}\strike e\strike0 10{\super 3}`, "ad~~e~~10^(3)"},
+	"fields":          {`{\field{\*\fldinst PAGE}{\fldrslt 7}}{\pict\bin3 }}}}!`, "7!"},
+	"notes":           {`{\header Acme}a{\footnote b}c`, "a[^footnote 2]c\n\n[Page header] Acme\n\n[^footnote 2]: b"},
+	"table": {
+		`\trowd\clvmgf\cellx100\cellx300\intbl Plan\cell Price\cell\row` +
+			`\trowd\clvmrg\cellx100\cellx200\cellx300\cell Month\cell Year\cell\row` +
+			`\intbl A\par B\cell\cell 50\cell\trowd\cellx100\cellx200\cellx300\row\pard End`,
+		"| Plan | Price / Month | Price / Year |\n|---|---|---|\n| A<br>B |  | 50 |\n\nEnd",
+	},
+}
+
+func TestRTF(t *testing.T) {
+	for name, c := range rtfCases {
+		assert.Equal(t, c.want, read(t, rtfStart+c.body+"}\x00"), name)
+	}
+	assert.Equal(t, "Да", read(t, "\ufeff\r\n"+`{\rtf1\ansicpg1251 \'c4\'e0}`))
+}
+
+func TestARefusedRTFNamesItsCause(t *testing.T) {
+	for want, file := range map[string]string{
+		"incomplete":       rtfStart + "text",
+		"too intricate":    rtfStart + strings.Repeat("{", 5000),
+		"unknown encoding": `{\rtf1\ansicpg7 \'c4}`,
+	} {
+		_, _, err := office.Read(t.Context(), []byte(file))
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func FuzzRTF(f *testing.F) {
+	for _, c := range rtfCases {
+		f.Add(c.body)
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		_, pages, err := office.Read(t.Context(), []byte(rtfStart+body+"}"))
+		assert.True(t, err != nil || len(pages) == 1)
+	})
+}
