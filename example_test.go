@@ -2,14 +2,12 @@ package toolbelt_test
 
 import (
 	"context"
-	"database/sql"
-	"encoding/json"
 	"fmt"
 	"log"
+	"strings"
 	"time"
 
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/provider"
 )
 
 var ctx = context.Background()
@@ -24,16 +22,47 @@ func Example() {
 	}
 
 	reg := toolbelt.NewRegistry()
-	if err := reg.Add(toolbelt.Func("forecast", "Get a city's weather.", forecast, toolbelt.ReadOnly())); err != nil {
+	err := reg.Add(toolbelt.Func("forecast", "Get a city's weather.", forecast, toolbelt.ReadOnly()))
+	if err != nil {
 		log.Fatal(err) // a bad tag, type or name fails here, at start-up
 	}
-	tools, _ := reg.Render(provider.Anthropic) // the request's "tools" value
 	res := reg.Call(ctx, toolbelt.Call{Name: "forecast", Args: `{"city":"Oslo","days":"5"}`})
 	fmt.Println(res.Text) // Sun in Oslo for 5 days
-	fmt.Println(json.Valid(tools), res.Repairs)
+	fmt.Println(res.Repairs)
 	// Output:
 	// Sun in Oslo for 5 days
-	// true [{number_in_string days}]
+	// [{number_in_string days}]
+}
+
+func ExampleFunc() {
+	type Args struct {
+		Query string `json:"query" description:"A company or a person" validate:"required,max=200"`
+		Kind  string `json:"kind" default:"any" validate:"oneof=company contact any"`
+		Limit int    `json:"limit" default:"10" validate:"min=1,max=100"`
+	}
+	search := func(ctx context.Context, in Args) (string, error) {
+		return fmt.Sprintf("up to %d matches of %s kind for %s", in.Limit, in.Kind, in.Query), nil
+	}
+	tool := toolbelt.Func("search_crm", "Search the CRM by name.", search, toolbelt.ReadOnly())
+
+	fmt.Println(tool.Call(ctx, `{"query":"Acme"}`).Text)
+	fmt.Println(tool.Call(ctx, `{"limit":500,"knd":"company"}`).Text)
+	// Output:
+	// up to 10 matches of any kind for Acme
+	// search_crm did not run. Fix these arguments and call it again:
+	// - query: required (string: A company or a person)
+	// - limit: must be between 1 and 100; got 500
+	// - knd: unknown field; did you mean "kind"?
+}
+
+func ExampleCallable_Err() {
+	type Args struct {
+		Limit int `json:"limit" default:"500" validate:"max=100"`
+	}
+	list := func(ctx context.Context, in Args) (int, error) { return in.Limit, nil }
+	fmt.Println(toolbelt.Func("list", "List items.", list).Err())
+	// Output:
+	// tool "list": field Args.Limit: the default is not allowed by the field's own type and rules: it must be at most 100; got 500
 }
 
 type Orders struct{ status map[int]string }
@@ -67,6 +96,93 @@ func ExampleArg() {
 	// Output: {"type":"object","properties":{"name":{"type":"string","maxLength":80}},"required":["name"],"additionalProperties":false}
 }
 
+type Library struct{}
+
+type BookArgs struct {
+	ISBN string `json:"isbn" validate:"isbn"`
+}
+
+func (Library) FindBook(ctx context.Context, in BookArgs) (string, error)   { return "on shelf 4", nil }
+func (Library) BorrowBook(ctx context.Context, in BookArgs) (string, error) { return "due in May", nil }
+
+func ExampleMethods() {
+	tools := toolbelt.Methods(Library{},
+		toolbelt.Method{Method: "FindBook", Description: "Say where a book is."},
+		toolbelt.Method{Method: "BorrowBook", Description: "Lend a book to the user."})
+
+	for _, tool := range tools {
+		fmt.Println(tool.Spec().Name)
+	}
+	// Output:
+	// find_book
+	// borrow_book
+}
+
+func ExampleWithAll() {
+	tools := toolbelt.Methods(Library{},
+		toolbelt.Method{Method: "FindBook", Description: "Say where a book is."},
+		toolbelt.Method{Method: "BorrowBook", Description: "Lend a book to the user."})
+
+	for _, tool := range toolbelt.WithAll(tools, toolbelt.Timeout(5*time.Second)) {
+		fmt.Println(tool.Spec().Name, tool.Spec().Timeout)
+	}
+	// Output:
+	// find_book 5s
+	// borrow_book 5s
+}
+
+func ExampleGuide() {
+	tool := toolbelt.Func("borrow_book", "Lend a book to the user.", Library{}.BorrowBook,
+		toolbelt.Guide(toolbelt.Usage{When: "the user asks to borrow a book", Returns: "the due date"}),
+		toolbelt.Examples(BookArgs{ISBN: "9780000000002"}))
+
+	fmt.Println(tool.Spec().Description)
+	fmt.Printf("%s\n", tool.Spec().Examples)
+	// Output:
+	// Lend a book to the user.
+	// Use when: the user asks to borrow a book
+	// Returns: the due date
+	// [{"isbn":"9780000000002"}]
+}
+
+func ExampleNullable() {
+	type Args struct {
+		Note toolbelt.Nullable[string] `json:"note" description:"null removes the note"`
+	}
+	update := func(ctx context.Context, in Args) (string, error) {
+		switch {
+		case !in.Note.Present:
+			return "kept", nil
+		case in.Note.Null:
+			return "removed", nil
+		}
+		return "set to " + in.Note.Value, nil
+	}
+	tool := toolbelt.Func("update_order", "Change an order.", update)
+
+	for _, args := range []string{`{}`, `{"note":null}`, `{"note":"fragile"}`} {
+		fmt.Println(tool.Call(ctx, args).Text)
+	}
+	// Output:
+	// kept
+	// removed
+	// set to fragile
+}
+
+func ExampleEnum() {
+	type Speed string
+	type Args struct {
+		Speed Speed `json:"speed"`
+	}
+	ship := func(ctx context.Context, in Args) (Speed, error) { return in.Speed, nil }
+	tool := toolbelt.Func("ship", "Send a parcel.", ship, toolbelt.Enum[Speed]("standard", "express"))
+
+	fmt.Println(tool.Call(ctx, `{"speed":"overnight"}`).Text)
+	// Output:
+	// ship did not run. Fix these arguments and call it again:
+	// - speed: must be one of "standard", "express"; got "overnight"
+}
+
 type Payment interface{ isPayment() }
 
 type Card struct {
@@ -82,14 +198,14 @@ func (Invoice) isPayment() {}
 
 func ExampleUnion() {
 	type Args struct {
-		Pay  Payment                   `json:"pay"`
-		Note toolbelt.Nullable[string] `json:"note" description:"null removes it"`
+		Pay Payment `json:"pay"`
 	}
-	update := func(ctx context.Context, in Args) (string, error) { return fmt.Sprintf("%+v", in), nil }
-	tool := toolbelt.Func("update_order", "Change an order.", update,
+	pay := func(ctx context.Context, in Args) (string, error) { return fmt.Sprintf("%#v", in.Pay), nil }
+	tool := toolbelt.Func("pay", "Pay for the order.", pay,
 		toolbelt.Union("method", map[string]Payment{"card": Card{}, "invoice": Invoice{}}))
-	fmt.Println(tool.Call(ctx, `{"pay":{"method":"invoice"},"note":null}`).Text)
-	// Output: {Pay:{Days:30} Note:{Value: Present:true Null:true}}
+	res := tool.Call(ctx, `{"pay":{"method":"invoice","days":14}}`) // in.Pay is Invoice{Days: 14}
+	fmt.Println(res.Text)
+	// Output: toolbelt_test.Invoice{Days:14}
 }
 
 func ExampleTags() {
@@ -106,99 +222,18 @@ func ExampleTags() {
 	// Output: {"month":7} July
 }
 
-func ExampleErrorf() {
-	find := func(ctx context.Context, in OrderArgs) (any, error) {
-		if in.ID == 1 {
-			return nil, fmt.Errorf("SELECT * FROM orders: %w", sql.ErrNoRows)
-		}
-		return nil, toolbelt.Errorf("order %d cannot be read now: %w", in.ID, sql.ErrConnDone)
+func ExampleConvert() {
+	type Flags struct{ Set []string } // from a package that you cannot edit
+	type Args struct {
+		Flags Flags `json:"flags" description:"Names with commas between them"`
 	}
-	tool := toolbelt.Func("find", "Find an order.", find, toolbelt.MapError(sql.ErrNoRows, "not found"))
-	fmt.Println(tool.Call(ctx, `{"id":1}`).Text)
-	fmt.Println(tool.Call(ctx, `{"id":2}`).Text)
-	// Output:
-	// not found
-	// order 2 cannot be read now
-}
+	parse := func(text string) (Flags, error) { return Flags{Set: strings.Split(text, ",")}, nil }
+	format := func(f Flags) string { return strings.Join(f.Set, ",") }
 
-func ExampleMaxResultBytes() {
-	zeros := func(context.Context, struct{}) ([]int, error) { return make([]int, 1000), nil }
-	fmt.Println(toolbelt.Func("zeros", "List zeros.", zeros, toolbelt.MaxResultBytes(50)).Call(ctx, "{}").Text)
-	// Output: [0,0,0,0,0,0,0,0,"[… 992 more items omitted]"]
-}
-
-type RefundArgs struct {
-	Amount int    `json:"amount" validate:"min=1"`
-	Tenant string `json:"tenant_id" toolbelt:"host"`
-}
-
-func refund(_ context.Context, in RefundArgs) (string, error) {
-	return fmt.Sprintf("refunded %d for %s", in.Amount, in.Tenant), nil
-}
-
-func ExampleRegistry_Resume() {
-	tenant := func(context.Context) (string, error) { return "acme", nil }
-	reg := toolbelt.NewRegistry(toolbelt.Approver(func(context.Context, toolbelt.Approval) (toolbelt.Decision, error) {
-		return toolbelt.Park(), nil
-	}))
-	_ = reg.Add(toolbelt.Func("refund", "Refund an order.", refund,
-		toolbelt.Supply("tenant_id", tenant),
-		toolbelt.NeedsApprovalIf(func(in RefundArgs) bool { return in.Amount > 50 })))
-
-	ctx := toolbelt.WithCaller(ctx, "user-7")
-	res := reg.Call(ctx, toolbelt.Call{Name: "refund", Args: `{"amount":80}`})
-	fmt.Println(res.Status, string(res.Parked.Args)) // keep res.Parked as JSON, and ask someone
-
-	fmt.Println(reg.Resume(ctx, *res.Parked, toolbelt.Approve()).Text)
-	fmt.Println(reg.Resume(ctx, *res.Parked, toolbelt.Approve()).Text)
-	// Output:
-	// needs_approval {"amount":80,"tenant_id":"acme"}
-	// refunded 80 for acme
-	// refund did not run now: its approval was answered already. It was approved, so it may have run then.
-}
-
-func ExampleCache() {
-	tool := toolbelt.New(Orders{status: map[int]string{7: "shipped"}},
-		toolbelt.Cache(time.Minute, toolbelt.PerCaller),
-		toolbelt.CacheIf(func(_ OrderArgs, status string) bool { return status == "shipped" }),
-		toolbelt.RateLimit(1, time.Hour, toolbelt.PerCaller))
-	ctx := toolbelt.WithCaller(ctx, "user-7")
-	tool.Call(ctx, `{"id":7}`)
-	fmt.Println(tool.Call(ctx, `{"id":7}`).Reused, tool.Call(ctx, `{"id":8}`).Status)
-	// Output: true limited
-}
-
-func ExampleUse() {
-	audit := func(next toolbelt.Handler) toolbelt.Handler {
-		return func(ctx context.Context, req *toolbelt.Request) toolbelt.Result {
-			res := next(ctx, req)
-			fmt.Println(req.Tool, string(req.Args()), res.Status)
-			return res
-		}
-	}
-	reg := toolbelt.NewRegistry(toolbelt.Use(audit))
-	_ = reg.Add(toolbelt.New(Orders{}))
-	reg.CallAll(ctx, []toolbelt.Call{{Name: "order_status", Args: `{"ID": "7"}`}})
-	// Output: order_status {"id":7} ok
-}
-
-func ExampleRegistry_OnDemand() {
-	reg := toolbelt.NewRegistry()
-	_ = reg.Add(toolbelt.New(Orders{}))
-	view, _ := reg.OnDemand() // one for each conversation
-	res := view.Call(ctx, toolbelt.Call{Name: "search_tools", Args: `{"query":"where are my orders"}`})
-	fmt.Println(res.Text)
-	// Output:
-	// These tools are now loaded:
-	// - order_status: Get the status of an order.
-}
-
-func ExampleRegistry_Only() {
-	reg := toolbelt.NewRegistry()
-	_ = reg.Add(toolbelt.New(Orders{}), toolbelt.Func("cancel_order", "Cancel an order.", Orders{}.Run))
-	readers, _ := reg.Only("order_status")
-	fmt.Println(readers.Call(ctx, toolbelt.Call{Name: "cancel_order", Args: `{"id":7}`}).Text)
-	// Output: Unknown tool "cancel_order"; it did not run. The tools are order_status.
+	count := func(ctx context.Context, in Args) (int, error) { return len(in.Flags.Set), nil }
+	tool := toolbelt.Func("count_flags", "Count flags.", count, toolbelt.Convert(parse, format))
+	fmt.Println(tool.Call(ctx, `{"flags":"seen,draft"}`).Text)
+	// Output: 2
 }
 
 func ExamplePartialArgs() {

@@ -2,8 +2,17 @@
 //
 //	func main() { cli.Main(reg) }
 //
-// A call goes through the same checks and policies as a model's, and prints
-// what a model would read.
+// With that line, a program named shop has these commands:
+//
+//	shop list                         the tools, one on each line
+//	shop show track_order             a tool's description, arguments and result
+//	shop call track_order number=7    a call, with pairs or a JSON object
+//	shop lint                         what would mislead a model
+//	shop help                         every flag
+//
+// A call goes through the same checks and policies as a model's, and prints what
+// a model would read. One that needs approval asks first. Use a [Program] in place
+// of [Main] to give the calls a context, or to choose the streams.
 package cli
 
 import (

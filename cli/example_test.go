@@ -30,3 +30,9 @@ func ExampleProgram() {
 	// ababab
 	// exit code 0
 }
+
+// This is a whole program. Run it as "greeter call greet name=Ann", or as "greeter help".
+func ExampleMain() {
+	greet := func(_ context.Context, name string) (string, error) { return "Hello, " + name, nil }
+	cli.Main(toolbelt.Func("greet", "Greet someone.", greet, toolbelt.Arg("name", `description:"Whom to greet"`)))
+}

@@ -1,11 +1,16 @@
 // Package tooltest tests tools without a model.
 //
 //	func TestTools(t *testing.T) {
+//		tooltest.Call(t, search, `{"query":"Acme"}`).WantOK("Acme Ltd")
 //		tooltest.Lint(t, reg)
 //		tooltest.Probe(t, reg)
 //		tooltest.Snapshot(t, reg, "testdata/tools.json")
-//		tooltest.Call(t, search, `{"query":"Acme"}`).WantOK("Acme Ltd")
 //	}
+//
+// [Call] makes one call as a model would, and [Play] makes those of a whole
+// conversation. The other three need no cases from you. [Lint] finds definitions
+// that would mislead a model, [Probe] finds inputs that crash a tool, and
+// [Snapshot] finds changes that break a tool's callers.
 //
 // A failed expectation marks the test as failed and lets it go on. A mistake in
 // the test itself, or in a tool's definition, stops it.
