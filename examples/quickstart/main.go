@@ -30,7 +30,9 @@ type CRM struct{ records []Record }
 func (c *CRM) Search(_ context.Context, in SearchArgs) ([]Record, error) {
 	var found []Record
 	for _, r := range c.records {
-		if strings.Contains(strings.ToLower(r.Name), strings.ToLower(in.Query)) && (in.Kind == "any" || in.Kind == r.Kind) {
+		hasName := strings.Contains(strings.ToLower(r.Name), strings.ToLower(in.Query))
+		hasKind := in.Kind == "any" || in.Kind == r.Kind
+		if hasName && hasKind {
 			found = append(found, r)
 		}
 	}
