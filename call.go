@@ -3,7 +3,6 @@ package toolbelt
 import (
 	"context"
 	"errors"
-	"reflect"
 	"slices"
 	"time"
 
@@ -371,7 +370,7 @@ func (r *Request) attempt(ctx context.Context, job *deadline.Context, out *answe
 
 	// A value that can neither hang nor panic is worded on the caller's goroutine,
 	// because this new one would have to grow its stack for it.
-	if job != nil && b.isInert(reflect.TypeOf(value)) {
+	if job != nil && r.voice().Printer.IsInert(value) {
 		out.Unworded = true
 		return
 	}
@@ -393,19 +392,4 @@ func (r *Request) attemptPanicked(p *deadline.Panic, hadReturned bool, out *answ
 	} else {
 		*out = r.voice().Failure(p)
 	}
-}
-
-// A resultType is the type of a tool's latest result. Most tools have only one, so it spares a lookup.
-type resultType struct {
-	typ     reflect.Type
-	isInert bool
-}
-
-func (b *binding) isInert(t reflect.Type) bool {
-	last := b.lastResultType.Load()
-	if last == nil || last.typ != t {
-		last = &resultType{t, b.renderer.IsInert(t)}
-		b.lastResultType.Store(last)
-	}
-	return last.isInert
 }

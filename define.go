@@ -308,8 +308,6 @@ type binding struct {
 
 	// runsOnCopy is set if something may look at the input after Run, which is free to change it.
 	runsOnCopy bool
-
-	lastResultType atomic.Pointer[resultType]
 }
 
 func bind(c *Callable, name string, inherits []Option, shared *shared, inView bool) *binding {
@@ -323,7 +321,7 @@ func bind(c *Callable, name string, inherits []Option, shared *shared, inView bo
 		Keywords: c.keywords, Rules: b.visibility, ExactName: b.noRepair, Value: b,
 	}
 	b.common.voice = b.newVoice(name, c.readOnly, c.renderer)
-	b.common.voice.Fields = c.resultFields
+	b.common.voice.Printer.Fields = c.resultFields
 	if shared.pages != nil && !c.isBuiltIn {
 		b.common.voice.MaxWholeBytes = policy.MaxPagedBytes
 	}
@@ -346,7 +344,7 @@ func bind(c *Callable, name string, inherits []Option, shared *shared, inView bo
 func (s *settings) newVoice(tool string, readOnly bool, renderer *output.Renderer) answer.Voice {
 	return answer.Voice{
 		Tool: tool, ReadOnly: readOnly, MaxBytes: s.maxResultBytes, MaxMediaBytes: s.maxMediaBytes,
-		Secrets: s.secrets, Renderer: renderer, MapError: s.mapError, Unpack: unpack,
+		Secrets: s.secrets, Printer: &output.Printer{Renderer: renderer}, MapError: s.mapError, Unpack: unpack,
 	}
 }
 

@@ -105,7 +105,7 @@ require (
 	github.com/toolbelt/toolbelt/contrib/mcp v0.0.0
 	github.com/toolbelt/toolbelt/contrib/sqlstore v0.0.0
 	github.com/toolbelt/toolbelt/toolkit v0.0.0
-	github.com/segmentio/asm v1.1.3 // indirect
+	github.com/segmentio/asm v1.2.1 // indirect
 	github.com/segmentio/encoding v0.5.4 // indirect
 	github.com/standard-webhooks/standard-webhooks/libraries v0.0.1 // indirect
 	github.com/tidwall/gjson v1.20.1 // indirect

@@ -24,9 +24,9 @@ func (v *Voice) Present(ctx context.Context, out *Outcome) {
 		return
 	}
 	value, media, final := v.Unpack(out.Value)
-	text, err := v.Renderer.TextOf(ctx, v.Fields, value, v.maxResultBytes(), v.Secrets)
+	var err error
+	out.Text, out.Truncated, err = v.Printer.Print(ctx, value, v.maxResultBytes(), v.Secrets)
 	out.Unworded = false
-	out.Text, out.Truncated = text.Content, text.Cut
 	out.Final = out.Final || final
 	if err == nil && (media != nil || out.Media != nil) {
 		out.Media, err = v.attach(slices.Concat(media, out.Media))

@@ -19,8 +19,7 @@ type Voice struct {
 	MaxBytes      int
 	MaxMediaBytes int
 	Secrets       *safetext.Secrets
-	Renderer      *output.Renderer
-	Fields        output.Fields // what is kept of a result
+	Printer       *output.Printer
 
 	// MaxWholeBytes, if it is above MaxBytes, bounds a successful result in its
 	// place. Such a result is made shorter later, when middleware has seen all of it.
@@ -95,11 +94,11 @@ func (v *Voice) SecretsIn(err error) *safetext.Secrets {
 	var found []string
 	safetext.EachPublic(err, func(p *safetext.Public) {
 		for _, operand := range p.Values {
-			found = append(found, v.Renderer.SecretsIn(operand)...)
+			found = append(found, v.Printer.SecretsIn(operand)...)
 		}
 	})
 	if p, ok := errors.AsType[*deadline.Panic](err); ok {
-		found = append(found, v.Renderer.SecretsIn(p.Value)...)
+		found = append(found, v.Printer.SecretsIn(p.Value)...)
 	}
 	return v.Secrets.With(found...)
 }

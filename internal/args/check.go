@@ -142,26 +142,56 @@ type check struct {
 var checks = sync.Pool{New: func() any { return new(check) }}
 
 // Check checks text and, if it passes, leaves it decoded in input.
-func (g *Gate) Check(ctx context.Context, text string, input any) (verdict Verdict) {
+func (g *Gate) Check(ctx context.Context, text string, input any) Verdict {
 	c := checks.Get().(*check)
 	c.gate = g
 	c.details.Secrets = g.Secrets
 	c.meter.Start(ctx, g.Timeout)
-	defer c.finish(&verdict)
-	verdict.Text = c.run(ctx, text, input)
+	if g.MayHang() || g.Traits.HasSecrets {
+		return c.runGuarded(ctx, text, input)
+	}
+
+	// The first pass only gives a verdict, so that a valid call pays for nothing else.
+	c.startReport(0)
+	ok, err := c.decode(ctx, text, input)
+	if ok && c.report.Fixes == nil && c.meter.Spent() == 0 {
+		c.release()
+		return Verdict{Text: text}
+	}
+	return c.verdict(c.conclude(ctx, text, input, ok, err))
+}
+
+// runGuarded is the check of a tool whose own code may panic, or whose secrets must be known first.
+func (c *check) runGuarded(ctx context.Context, text string, input any) (verdict Verdict) {
+	passed := ""
+	defer func() {
+		if p := recover(); p != nil {
+			c.end(Failed, deadline.NewPanic(p))
+		}
+		verdict = c.verdict(passed)
+	}()
+	if c.prepare(ctx, text) {
+		c.startReport(0)
+		ok, err := c.decode(ctx, text, input)
+		passed = c.conclude(ctx, text, input, ok, err)
+	}
 	return verdict
 }
 
-func (c *check) finish(verdict *Verdict) {
-	if p := recover(); p != nil {
-		c.end(Failed, deadline.NewPanic(p))
-	}
+// verdict ends the check. text is what has passed, if anything has.
+func (c *check) verdict(text string) Verdict {
+	verdict := Verdict{Text: text}
 	d := &c.details
 	d.Spent = c.meter.Spent()
 	if d.Ending != Passed || d.Fixes != nil || d.Supplied != nil || d.Secrets != c.gate.Secrets || d.Spent > 0 {
 		verdict.Details = new(*d)
 		*d = Details{}
 	}
+	c.release()
+	return verdict
+}
+
+func (c *check) release() {
 	c.meter.Release() // the pool must not keep the call's context alive
 	checks.Put(c)
 }
@@ -171,20 +201,9 @@ func (c *check) end(ending Ending, err error) {
 	c.details.Err = err
 }
 
-// run is the whole of checking, and returns the text that passed.
-func (c *check) run(ctx context.Context, text string, input any) string {
+// conclude is all that follows the first pass, which gave ok and err. It returns the text that passed.
+func (c *check) conclude(ctx context.Context, text string, input any, ok bool, err error) string {
 	g := c.gate
-	isPlain := !g.MayHang() && !g.Traits.HasSecrets
-	if !isPlain && !c.prepare(ctx, text) {
-		return ""
-	}
-
-	// The first pass only gives a verdict, so that a valid call pays for nothing else.
-	c.startReport(0)
-	ok, err := c.decode(ctx, text, input)
-	if ok && isPlain && c.report.Fixes == nil {
-		return text
-	}
 	if !ok && err == nil && c.meter.Err() == nil {
 		c.startReport(g.MaxProblems)
 		text, ok, err = c.repairAndDecode(ctx, text, input)

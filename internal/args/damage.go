@@ -16,7 +16,7 @@ import (
 // shortestDamaged is the length of the shortest string that can show damage.
 const shortestDamaged = len(`</a><b>`)
 
-// NoteText must be called with every string value that a checker reads.
+// NoteText must be called with every string value that a checker reads, and that may hold a "<".
 func (r *Report) NoteText(s string) {
 	if len(s) >= shortestDamaged && (s[0] == '<' || len(r.Path) <= 2) {
 		r.lookForDamage(s)

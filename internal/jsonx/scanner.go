@@ -13,6 +13,9 @@ type Scanner struct {
 	Src string
 	Pos int
 
+	// MayHaveReadTag is set by String, at the latest once it has returned text with a "<" in it.
+	MayHaveReadTag bool
+
 	// arena backs every unescaped string. Only Rewind lets its bytes be used again.
 	arena []byte
 }
@@ -109,6 +112,23 @@ func NewToken(text string) Token {
 // Match consumes the first of tokens that comes next, trying them in turn
 // from start on. It returns its index, or -1.
 func (s *Scanner) Match(tokens []Token, start int) int {
+	if s.Pos <= len(s.Src)-16 && start < len(tokens) {
+		t := &tokens[start]
+		first, second := loadAt(addressOf(s.Src), s.Pos), loadAt(addressOf(s.Src), s.Pos+8)
+		if t.startsWith(first, second) && len(t.text) <= 16 {
+			s.Pos += len(t.text)
+			return start
+		}
+	}
+	return s.matchAny(tokens, start)
+}
+
+// startsWith reports whether t agrees with these 16 bytes, as far as both go.
+func (t *Token) startsWith(first, second uint64) bool {
+	return first&t.mask[0] == t.words[0] && second&t.mask[1] == t.words[1]
+}
+
+func (s *Scanner) matchAny(tokens []Token, start int) int {
 	s.Peek()
 	rest := s.Src[s.Pos:]
 	var first, second uint64
@@ -124,8 +144,7 @@ func (s *Scanner) Match(tokens []Token, start int) int {
 			i = 0
 		}
 		t := &tokens[i]
-		startsAlike := first&t.mask[0] == t.words[0] && second&t.mask[1] == t.words[1]
-		if startsAlike && (len(t.text) <= 16 || strings.HasPrefix(rest, t.text)) {
+		if t.startsWith(first, second) && (len(t.text) <= 16 || strings.HasPrefix(rest, t.text)) {
 			s.Pos += len(t.text)
 			return i
 		}

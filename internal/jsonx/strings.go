@@ -1,98 +1,55 @@
 package jsonx
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
+
+	vectorutf8 "github.com/segmentio/asm/utf8"
 )
-
-const (
-	lowBits  = 0x0101010101010101
-	highBits = 0x8080808080808080
-)
-
-// Load returns the eight bytes at s[i:] as one word, the first byte lowest.
-func Load(s string, i int) uint64 {
-	s = s[i : i+8]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
-
-// specials sets the high bit of the first byte of w that is a quote, a
-// backslash or a control character. The bits above that one mean nothing.
-func specials(w uint64) uint64 {
-	// Flipping bit 1 moves the quote to 0x20, next to the control characters.
-	return ((w ^ lowBits*2 - lowBits*0x21) | (w ^ lowBits*'\\' - lowBits)) &^ w & highBits
-}
-
-// plainEnd returns the index of the first quote, backslash or control
-// character in s[i:], or len(s).
-func plainEnd(s string, i int) int {
-	for rest := s[i:]; len(rest) >= 8; rest = rest[8:] {
-		if m := specials(Load(rest, 0)); m != 0 {
-			return len(s) - len(rest) + bits.TrailingZeros64(m)>>3
-		}
-		i += 8
-	}
-	if left := len(s) - i; len(s) >= 8 { // the last word, less what was seen
-		return i + min(left, bits.TrailingZeros64(specials(Load(s, len(s)-8)>>(64-8*left)))>>3)
-	}
-	for i < len(s) && s[i] >= ' ' && s[i] != '"' && s[i] != '\\' {
-		i++
-	}
-	return i
-}
-
-// IsPlainASCII reports whether s is printable ASCII that needs no escape.
-func IsPlainASCII(s string) bool {
-	if len(s) < 8 {
-		for i := range len(s) {
-			if c := s[i]; c-' ' > '~'-' ' || c == '"' || c == '\\' {
-				return false
-			}
-		}
-		return true
-	}
-	w := Load(s, len(s)-8)
-	for (specials(w)|w|(w+lowBits))&highBits == 0 {
-		if len(s) <= 8 {
-			return true
-		}
-		w = Load(s, 0)
-		s = s[8:]
-	}
-	return false
-}
-
-// stops is [specials], but it marks a byte outside ASCII too.
-func stops(w uint64) uint64 {
-	return ((w ^ lowBits*2 - lowBits*0x21) | (w ^ lowBits*'\\' - lowBits) | w) & highBits
-}
 
 // String consumes the string whose opening quote is at Pos, if it is valid
 // UTF-8. A string without escapes shares its bytes with Src.
 func (s *Scanner) String() (string, bool) {
-	rest := s.Src[s.Pos+1:]
-	ascii := 0
-	for ; len(rest)-ascii >= 8; ascii += 8 {
-		if m := stops(Load(rest, ascii)); m != 0 {
-			ascii += bits.TrailingZeros64(m) >> 3
-			if rest[ascii] == '"' {
-				s.Pos += ascii + 2
-				return rest[:ascii], true
-			}
+	src, start := s.Src, s.Pos+1
+	end := start
+	for ; end <= len(src)-8; end += 8 {
+		w := loadAt(addressOf(src), end)
+		stops := (suspects(w) | w | (w ^ lowBits*'<' - lowBits)) & highBits
+		if stops == 0 {
+			continue
+		}
+		end += bits.TrailingZeros64(stops) >> 3
+		if src[end] != '"' {
 			break
 		}
+		s.Pos = end + 1
+		return src[start:end], true
 	}
-	end := plainEnd(rest, ascii)
-	if end < len(rest) && rest[end] == '"' && utf8.ValidString(rest[ascii:end]) {
-		s.Pos += end + 2
-		return rest[:end], true
+	return s.anyString(start, end)
+}
+
+// anyString reads a string whose content begins at start, and is plain ASCII up to checked.
+func (s *Scanner) anyString(start, checked int) (string, bool) {
+	s.MayHaveReadTag = true
+	end := plainEnd(s.Src, checked)
+	if end == len(s.Src) || s.Src[end] != '"' {
+		return s.unescape(start, end)
 	}
-	return s.unescape(s.Pos+1, s.Pos+1+end)
+	if !isUTF8(s.Src[checked:end]) {
+		return "", false
+	}
+	s.Pos = end + 1
+	return s.Src[start:end], true
+}
+
+func isUTF8(s string) bool {
+	if len(s) < 32 { // one vector
+		return utf8.ValidString(s)
+	}
+	return vectorutf8.Valid(unsafe.Slice(unsafe.StringData(s), len(s)))
 }
 
 // shortEscapes maps the letter after a backslash to the byte that it spells.
@@ -106,33 +63,38 @@ func (s *Scanner) unescape(i, end int) (string, bool) {
 	}
 	out := s.arena[len(s.arena):cap(s.arena)]
 	n := 0 // out[:n] is written
-	for end < len(src) && src[end] >= ' ' {
+	for {
 		if end > i {
-			if !utf8.ValidString(src[i:end]) {
-				break
-			}
 			n += copy(out[n:], src[i:end])
 		}
-		if src[end] == '"' {
-			s.Pos = end + 1
-			s.arena = s.arena[:len(s.arena)+n]
-			return unsafe.String(unsafe.SliceData(out), n), true // as strings.Builder does
+		if end == len(src) || src[end] != '\\' {
+			break
 		}
-		read, written := unescapeRun(out[n:], src[end:])
+		read, written := unescapeBlocks(out[n:], src[end:])
 		if read == 0 {
 			r, size := Unescape(src[end:])
 			if size == 0 {
-				break
+				return "", false
 			}
-			read, written = size, utf8.EncodeRune(out[n:], r)
+			read = size
+			written = utf8.EncodeRune(out[n:], r)
 		}
-		i, n = end+read, n+written
+		i = end + read
+		n += written
 		end = i
 		if end < len(src) && src[end] != '"' && src[end] != '\\' {
 			end = plainEnd(src, i)
 		}
 	}
-	return "", false
+
+	// An escape spells a whole character, so it can neither mend nor break those around it.
+	text := unsafe.String(unsafe.SliceData(out), n) // as strings.Builder does
+	if end == len(src) || src[end] != '"' || !isUTF8(text) {
+		return "", false
+	}
+	s.Pos = end + 1
+	s.arena = s.arena[:len(s.arena)+n]
+	return text, true
 }
 
 // uncleared is make([]byte, 0, n) without the clearing, which a Builder skips.
@@ -143,54 +105,71 @@ func uncleared(n int) []byte {
 	return unsafe.Slice(unsafe.StringData(b.String()), n)[:0]
 }
 
-// unescapeRun does the bulk of a string, 16 bytes at a time, and returns how many
-// bytes it read and wrote. It stops near the end of in, and at anything but ASCII,
-// a character of two or three bytes, or a common escape. out is as long as in.
-func unescapeRun(out []byte, in string) (i, n int) {
-	// Bounds checks would double the time. n <= i, and no access is past i+24.
-	to, from := unsafe.Pointer(unsafe.SliceData(out[:len(in)])), unsafe.Pointer(unsafe.StringData(in))
-	for last := len(in) - 24; i <= last; {
-		chunk := (*[16]byte)(unsafe.Add(from, i))
-		*(*[16]byte)(unsafe.Add(to, n)) = *chunk // what lies past a stop is overwritten
-		plain := 0
-		if m := stops(binary.LittleEndian.Uint64(chunk[:])); m != 0 {
-			plain = bits.TrailingZeros64(m) >> 3
-		} else if m := stops(binary.LittleEndian.Uint64(chunk[8:])); m != 0 {
-			plain = 8 + bits.TrailingZeros64(m)>>3
-		} else {
-			i, n = i+16, n+16
-			continue
-		}
-		i, n = i+plain, n+plain
-		for another := true; another; another = another && i <= last {
-			e, dst := (*[8]byte)(unsafe.Add(from, i)), (*[4]byte)(unsafe.Add(to, n))
-			if e[0] != '\\' {
-				*dst = [4]byte(e[:])
-				// The inner tests rule out overlong forms and surrogates.
-				switch w := binary.LittleEndian.Uint32(e[:]); {
-				case w&0xC0E0 == 0x80C0 && w&0x1E != 0:
-					i, n = i+2, n+2
-					another = e[2] >= utf8.RuneSelf
-				case w&0xC0C0F0 == 0x8080E0 && w&0x200F != 0 && w&0x200F != 0x200D:
-					i, n = i+3, n+3
-					another = e[3] >= utf8.RuneSelf
-				default:
-					return i, n
-				}
-			} else if spelled := shortEscapes[e[1]]; spelled != 0 {
-				dst[0] = spelled
-				i, n = i+2, n+1
-				another = e[2] == '\\'
-			} else if r := hexRune(e[2], e[3], e[4], e[5]); e[1] == 'u' && r >= 0 && !utf16.IsSurrogate(r) {
-				i += 6
-				n += putRune(dst, r)
-				another = e[6] == '\\'
-			} else {
-				return i, n
+// blockSize is how many bytes one word has a bit for.
+const blockSize = 64
+
+// unescapeBlocks does the bulk of a string, and returns how many bytes it read and
+// wrote. It stops near the end of in, and at any special byte but a common escape.
+// out is as long as in.
+//
+// It finds all the special bytes of a block first, so that the search for one
+// does not wait for the one before.
+func unescapeBlocks(out []byte, in string) (read, written int) {
+	if len(in) <= 2*blockSize {
+		return 0, 0
+	}
+	// to never gets ahead of from, and no access is more than a block past the present one.
+	inStart, outStart := addressOf(in), unsafe.Pointer(unsafe.SliceData(out[:len(in)]))
+	from, to := inStart, outStart
+	for last := uintptr(inStart) + uintptr(len(in)-2*blockSize); uintptr(from) < last; {
+		block := from
+		for marks := specialsOfBlock(block); marks != 0; {
+			offset := bits.TrailingZeros64(marks)
+			marks &^= 3 << (offset & 63) // the next byte is an escape's letter, which may be special too
+			escape := (*[6]byte)(unsafe.Add(block, offset))
+
+			plain := distance(from, unsafe.Pointer(escape))
+			copyHalfBlock(to, from)
+			if plain > blockSize/2 {
+				copyHalfBlock(unsafe.Add(to, blockSize/2), unsafe.Add(from, blockSize/2))
 			}
+			from, to = unsafe.Pointer(escape), unsafe.Add(to, plain)
+
+			if spelled := shortEscapes[escape[1]]; spelled != 0 && escape[0] == '\\' {
+				*(*byte)(to) = spelled
+				from, to = unsafe.Add(from, len(`\n`)), unsafe.Add(to, 1)
+				continue
+			}
+			r := hexRune(escape[2], escape[3], escape[4], escape[5])
+			if escape[0] != '\\' || escape[1] != 'u' || r < 0 || utf16.IsSurrogate(r) {
+				return distance(inStart, from), distance(outStart, to)
+			}
+			from, to = unsafe.Add(from, len(`\u00e9`)), unsafe.Add(to, putRune((*[4]byte)(to), r))
+		}
+		if plain := blockSize - distance(block, from); plain > 0 {
+			copyHalfBlock(to, from)
+			copyHalfBlock(unsafe.Add(to, blockSize/2), unsafe.Add(from, blockSize/2))
+			from, to = unsafe.Add(block, blockSize), unsafe.Add(to, plain)
 		}
 	}
-	return i, n
+	return distance(inStart, from), distance(outStart, to)
+}
+
+func distance(from, to unsafe.Pointer) int { return int(uintptr(to) - uintptr(from)) }
+
+// specialsOfBlock is [allSpecials] for the block at p.
+func specialsOfBlock(p unsafe.Pointer) uint64 {
+	return allSpecials(loadAt(p, 0)) | allSpecials(loadAt(p, 8))<<8 |
+		allSpecials(loadAt(p, 16))<<16 | allSpecials(loadAt(p, 24))<<24 |
+		allSpecials(loadAt(p, 32))<<32 | allSpecials(loadAt(p, 40))<<40 |
+		allSpecials(loadAt(p, 48))<<48 | allSpecials(loadAt(p, 56))<<56
+}
+
+// copyHalfBlock needs no call, since its size is fixed. What it copies in excess is overwritten later.
+func copyHalfBlock(to, from unsafe.Pointer) {
+	target, source := (*[2][16]byte)(to), (*[2][16]byte)(from)
+	target[0] = source[0]
+	target[1] = source[1]
 }
 
 // putRune is utf8.EncodeRune for r below U+10000. A call would make its caller spill every register.

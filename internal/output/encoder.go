@@ -46,12 +46,19 @@ type container struct {
 	length  int
 }
 
-var encoders = sync.Pool{New: func() any { return new(encoder) }}
+var encoders = sync.Pool{New: func() any { return &encoder{buf: make([]byte, 0, 1024)} }}
 
 // JSON returns v as compact JSON of at most budget bytes. Only a budget too
 // small for any note of a cut yields text that is not JSON.
 func (r *Renderer) JSON(ctx context.Context, v any, budget int, secrets *safetext.Secrets) (text string, cut bool, err error) {
-	text, gaps, err := r.encode(ctx, v, budget, secrets, false)
+	return r.fit(ctx, (*encoder).dynamic, v, budget, secrets)
+}
+
+// fit is JSON with a writer that suits v.
+func (r *Renderer) fit(ctx context.Context, write writer, v any, budget int, secrets *safetext.Secrets) (text string, cut bool, err error) {
+	e := r.newEncoder(ctx, v, budget, secrets)
+	write(e, reflect.ValueOf(v))
+	text, gaps, err := e.finish()
 	if err != nil || len(text) <= budget && gaps == nil {
 		return text, false, err
 	}
@@ -61,24 +68,29 @@ func (r *Renderer) JSON(ctx context.Context, v any, budget int, secrets *safetex
 // Verbatim returns the JSON of v with its strings as they are, for the host and
 // not for a model. It fails if that takes more than limit bytes.
 func (r *Renderer) Verbatim(ctx context.Context, v any, limit int) (string, bool) {
-	text, gaps, err := r.encode(ctx, v, limit, nil, true)
+	e := r.newEncoder(ctx, v, limit, nil)
+	e.verbatim = true
+	e.dynamic(reflect.ValueOf(v))
+	text, gaps, err := e.finish()
 	return text, err == nil && gaps == nil && len(text) <= limit
 }
 
-// encode writes a few budgets of v, and returns where it left the rest out.
-func (r *Renderer) encode(ctx context.Context, v any, budget int, secrets *safetext.Secrets, verbatim bool) (string, map[int]gap, error) {
+// newEncoder returns an encoder that writes a few budgets of root.
+func (r *Renderer) newEncoder(ctx context.Context, root any, budget int, secrets *safetext.Secrets) *encoder {
 	e := encoders.Get().(*encoder)
 	e.Renderer = r
 	e.ctx = ctx
-	e.root = v
+	e.root = root
 	e.budget = budget
 	e.secrets = secrets
-	e.verbatim = verbatim
+	e.verbatim = false
 	e.buf = e.buf[:0]
+	return e
+}
 
-	e.dynamic(reflect.ValueOf(v))
-	text, gaps, err := string(e.buf), e.gaps, e.err
-
+// finish returns what was written, and where the rest was left out.
+func (e *encoder) finish() (text string, gaps map[int]gap, err error) {
+	text, gaps, err = string(e.buf), e.gaps, e.err
 	if err == nil && cap(e.buf) <= 1<<20 {
 		e.ctx, e.root, e.secrets, e.gaps = nil, nil, nil, nil // the pool must not keep them alive
 		encoders.Put(e)
@@ -222,9 +234,11 @@ func (e *encoder) end(closer byte) {
 }
 
 func (e *encoder) string(s string) {
-	if len(s) <= e.budget && e.secrets == nil && jsonx.IsPlainASCII(s) {
-		e.buf = append(append(append(e.buf, '"'), s...), '"')
-		return
+	if len(s) <= e.budget && e.secrets == nil {
+		if buf, isPlain := jsonx.AppendPlain(e.buf, s); isPlain {
+			e.buf = e.buf[:len(buf)]
+			return
+		}
 	}
 	e.anyString(s)
 }

@@ -22,12 +22,17 @@ type member struct {
 	short  [16]byte // prefix, if it fits, since a copy of fixed size needs no call
 }
 
+func isCommon(t reflect.Type) bool {
+	kind := t.Kind()
+	return kind == reflect.String || kind == reflect.Bool || (kind == reflect.Int || kind == reflect.Int64) && t.Bits() == 64
+}
+
 func (r *Renderer) object(t reflect.Type) writer {
 	var members []member
 	for _, f := range r.shownFields(t) {
 		m := member{prefix: "," + jsonx.Quote(f.Name) + ":", index: f.Index, find: finder(f), write: r.writerFor(f.Type)}
 		hasOwnForm := f.Quoted || marshals(f.Type) || r.types.Of(f.Type).IsError || f.Type == gotype.Number || r.inPlainForm(f.Type) != nil || r.types.Of(f.Type).IsProtobuf
-		if m.find == nil && !hasOwnForm && len(m.prefix) <= len(m.short) {
+		if m.find == nil && !hasOwnForm && len(m.prefix) <= len(m.short) && isCommon(f.Type) {
 			copy(m.short[:], m.prefix)
 			m.direct = f.Type.Kind()
 			m.offset = t.Field(f.Index[0]).Offset
@@ -38,6 +43,7 @@ func (r *Renderer) object(t reflect.Type) writer {
 		members = append(members, m)
 	}
 	boxed := t.Size() > unsafe.Sizeof(uintptr(0)) // so an interface holds its address
+	typeID := gotype.TypeID(reflect.Zero(t).Interface())
 	return func(e *encoder, v reflect.Value) {
 		if !e.enter() {
 			return
@@ -46,43 +52,16 @@ func (r *Renderer) object(t reflect.Type) writer {
 		var base unsafe.Pointer
 		if v.CanAddr() {
 			base = unsafe.Pointer(v.UnsafeAddr())
-		} else if boxed && e.depth == 1 && reflect.TypeOf(e.root) == t {
-			base = (*[2]unsafe.Pointer)(unsafe.Pointer(&e.root))[1]
+		} else if boxed && e.depth == 1 && gotype.TypeID(e.root) == typeID {
+			base = gotype.DataOf(e.root)
 		}
-		for i := range members {
-			m := &members[i]
-			if base != nil && m.direct != reflect.Invalid && !e.over(start, objectBudgets) {
-				before := len(e.buf)
-				p := unsafe.Add(base, m.offset)
-				e.buf = append(e.buf, m.short[:]...)
-				e.buf = e.buf[:before+len(m.prefix)]
-				switch m.direct {
-				case reflect.String:
-					e.string(*(*string)(p))
-				case reflect.Int:
-					e.integer(int64(*(*int)(p)))
-				case reflect.Int64:
-					e.integer(*(*int64)(p))
-				case reflect.Bool:
-					e.buf = strconv.AppendBool(e.buf, *(*bool)(p))
-				default:
-					m.write(e, v.Field(m.index[0]))
-				}
-				continue
+		for i := 0; i < len(members); i++ {
+			if base != nil && members[i].direct != reflect.Invalid && e.secrets == nil {
+				i += e.directMembers(members[i:], base)
 			}
-			field := v.Field(m.index[0])
-			if m.find != nil {
-				field = m.find(v)
-				if !field.IsValid() {
-					continue
-				}
+			if i < len(members) {
+				e.member(&members[i], v, start)
 			}
-			if e.over(start, objectBudgets) {
-				e.leaveOut(start, gap{count: e.gaps[start].count + 1})
-				continue
-			}
-			e.buf = append(e.buf, m.prefix...)
-			m.write(e, field)
 		}
 		if len(e.buf) == start {
 			e.buf = append(e.buf, ',')
@@ -90,6 +69,52 @@ func (r *Renderer) object(t reflect.Type) writer {
 		e.buf[start] = '{' // in place of the first comma
 		e.buf = append(e.buf, '}')
 		e.depth--
+	}
+}
+
+// directMembers writes the first members of the struct at base, for as long as
+// that is simple, and returns how many it wrote.
+func (e *encoder) directMembers(members []member, base unsafe.Pointer) int {
+	const room = len(member{}.short) + len("-9223372036854775808")
+	for i := range members {
+		m, buf := &members[i], e.buf
+		if m.direct == reflect.Invalid || len(buf) > e.budget || cap(buf)-len(buf) < room {
+			return i
+		}
+		*(*[16]byte)(buf[len(buf):cap(buf)]) = m.short
+		buf = buf[:len(buf)+len(m.prefix)]
+		switch p := unsafe.Add(base, m.offset); m.direct {
+		case reflect.String:
+			s, isPlain := *(*string)(p), false
+			if len(s) <= e.budget {
+				buf, isPlain = jsonx.AppendPlain(buf, s)
+			}
+			if !isPlain {
+				return i
+			}
+		case reflect.Bool:
+			buf = strconv.AppendBool(buf, *(*bool)(p))
+		default:
+			buf = strconv.AppendInt(buf, *(*int64)(p), 10)
+		}
+		e.buf = e.buf[:len(buf)] // it has not moved, so the collector need not be told
+	}
+	return len(members)
+}
+
+// member writes one member of the struct v, whose text began at start.
+func (e *encoder) member(m *member, v reflect.Value, start int) {
+	field := v.Field(m.index[0])
+	if m.find != nil {
+		field = m.find(v)
+	}
+	switch {
+	case !field.IsValid():
+	case e.over(start, objectBudgets):
+		e.leaveOut(start, gap{count: e.gaps[start].count + 1})
+	default:
+		e.buf = append(e.buf, m.prefix...)
+		m.write(e, field)
 	}
 }
 

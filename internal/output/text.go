@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/toolbelt/toolbelt/internal/gotype"
-	"github.com/toolbelt/toolbelt/internal/jsonx"
 	"github.com/toolbelt/toolbelt/internal/safetext"
 )
 
@@ -23,6 +22,7 @@ import (
 type Renderer struct {
 	types   *gotype.Index
 	writers sync.Map // reflect.Type to writer
+	forms   sync.Map // reflect.Type to *form
 }
 
 var plainRenderer = &Renderer{types: gotype.Plain}
@@ -82,27 +82,6 @@ func (r *Renderer) Text(ctx context.Context, value any, budget int, secrets *saf
 	return Text{content, false, cut}, nil
 }
 
-// maxUnnarrowedBytes is how much of a value is read to find its fields.
-const maxUnnarrowedBytes = 128 << 20
-
-// TextOf is [Renderer.Text] with only some fields of a value that is JSON, or a text that holds JSON.
-func (r *Renderer) TextOf(ctx context.Context, fields Fields, value any, budget int, secrets *safetext.Secrets) (Text, error) {
-	if fields == nil {
-		return r.Text(ctx, value, budget, secrets)
-	}
-	whole, err := r.Text(ctx, value, maxUnnarrowedBytes, secrets)
-	switch {
-	case err != nil:
-		return Text{}, err
-	case whole.Cut && !whole.IsJSON:
-		return Text{}, safetext.NewPublic("it is too large")
-	case !jsonx.IsContainer(whole.Content):
-		return r.Text(ctx, value, budget, secrets)
-	}
-	content, cut, err := r.JSON(ctx, json.RawMessage(fields.Keep(whole.Content)), budget, secrets)
-	return Text{content, true, cut || whole.Cut}, err
-}
-
 // errReader explains why a reader is refused: as JSON it would be {}, and reading it would empty Result.Value.
 func errReader(t reflect.Type) error {
 	return fmt.Errorf("the result is a %s; read it in the tool, and return its text", t)
@@ -134,11 +113,6 @@ func emptyJSON(v reflect.Value) string {
 		return "[]"
 	}
 	return ""
-}
-
-// IsInert reports whether [Renderer.Text] can neither hang nor panic on a value of type t, which may be nil.
-func (r *Renderer) IsInert(t reflect.Type) bool {
-	return t == nil || !isTexter(t) && r.types.Of(t).IsInert()
 }
 
 func isTexter(t reflect.Type) bool {

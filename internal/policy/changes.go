@@ -140,11 +140,15 @@ func (c *Call) halfTimeLeft() time.Duration {
 // CatchUp records a write that began while the tool was [Tool.Idle], if a cache has come since.
 func (t *Tool) CatchUp(ctx context.Context, out *answer.Outcome) {
 	if !t.ReadOnly && (out.WhenRunEnds != nil || t.Changes.watched.Load()) {
-		out.WhenStopped(func() {
-			t.Changes.countUnrecorded(store.Caller(ctx), 1)
-			t.Changes.recordEnd(ctx, "")
-		})
+		t.Changes.recordUnannounced(ctx, out)
 	}
+}
+
+func (ch *Changes) recordUnannounced(ctx context.Context, out *answer.Outcome) {
+	out.WhenStopped(func() {
+		ch.countUnrecorded(store.Caller(ctx), 1)
+		ch.recordEnd(ctx, "")
+	})
 }
 
 // recordEnd records the end of a write that is counted as unrecorded.

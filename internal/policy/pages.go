@@ -60,7 +60,7 @@ func (p *Pages) Shorten(ctx context.Context, v *answer.Voice, out answer.Outcome
 	}
 	whole := reading.Result{Text: out.Text, Size: min(v.MaxBytes, p.MaxBytes)}
 	if jsonx.IsContainer(out.Text) { // also JSON that a tool returned as text
-		compact, _, err := v.Renderer.JSON(ctx, json.RawMessage(out.Text), MaxPagedBytes, v.Secrets)
+		compact, _, err := v.Printer.JSON(ctx, json.RawMessage(out.Text), MaxPagedBytes, v.Secrets)
 		if err == nil {
 			whole.Text = compact
 			whole.IsJSON = true
@@ -82,7 +82,7 @@ func (p *Pages) Shorten(ctx context.Context, v *answer.Voice, out answer.Outcome
 	}
 	out.Text, _ = v.Safe(whole.Text)
 	if whole.IsJSON {
-		if cut, _, err := v.Renderer.JSON(ctx, json.RawMessage(whole.Text), v.MaxBytes, nil); err == nil {
+		if cut, _, err := v.Printer.JSON(ctx, json.RawMessage(whole.Text), v.MaxBytes, nil); err == nil {
 			out.Text = cut
 		}
 	}

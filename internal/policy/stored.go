@@ -50,11 +50,11 @@ func (t *Tool) toStored(ctx context.Context, c *Call, out answer.Outcome, sealin
 		return s
 	}
 	defer func() { _ = recover() }() // a value that cannot be marshalled is left out
-	text, ok := c.Voice.Renderer.Verbatim(ctx, value, maxStoredValue)
+	text, ok := c.Voice.Printer.Verbatim(ctx, value, maxStoredValue)
 	if !ok {
 		return s
 	}
-	if valueType := reflect.TypeOf(value); c.Voice.Renderer.SurvivesJSON(valueType) {
+	if valueType := reflect.TypeOf(value); c.Voice.Printer.SurvivesJSON(valueType) {
 		s.Type = valueType.String()
 		t.valueTypes.Store(s.Type, valueType)
 	}

@@ -105,7 +105,9 @@ func (c *checker) string(n *node) bool {
 	if !ok {
 		return false
 	}
-	c.NoteText(s)
+	if c.MayHaveReadTag {
+		c.NoteText(s)
+	}
 	return !n.hasOwn || n.text.Check(c.Report, s) || !c.Full()
 }
 

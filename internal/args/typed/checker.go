@@ -45,7 +45,7 @@ func (c *Checker) Decode(ctx context.Context, text string, supplied []any, input
 	d.ctx = ctx
 	d.supplied = supplied
 	d.memoryLeft = memoryFor(text)
-	ok := d.Peek() == '{' && d.value(c.root, reflect.ValueOf(input).UnsafePointer())
+	ok := d.Peek() == '{' && d.value(c.root, gotype.DataOf(input))
 	return ok && d.Done() && report.Count == 0, d.err
 }
 

@@ -186,6 +186,13 @@ func (c *compiler) finish() {
 	for _, n := range c.nodes {
 		c.compileOwnCheck(n)
 	}
+	for _, o := range c.order {
+		for _, f := range o.fields {
+			isDirect := f.plain && f.node.ownCheck == nil
+			f.isPlainString = isDirect && f.node.kind == kindString
+			f.isPlainNumber = isDirect && f.node.isNumeric()
+		}
+	}
 	for _, n := range c.nodes {
 		c.checker.shapeOf(n)
 	}

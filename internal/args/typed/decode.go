@@ -56,9 +56,7 @@ func (d *decoder) value(n *node, p unsafe.Pointer) bool {
 	switch n.kind {
 	case kindString, kindTime, kindDuration, kindBytes, kindText, kindQuoted:
 		if c == '"' {
-			s, ok := d.String()
-			d.NoteText(s)
-			return ok && d.text(n, p, s)
+			return d.string(n, p)
 		}
 	case kindInt, kindUint, kindFloat, kindNumber:
 		if jsonx.StartsNumber(c) {

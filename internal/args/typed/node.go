@@ -116,7 +116,11 @@ type field struct {
 	offset   uintptr // within the struct, unless ViaPointer
 	node     *node
 
-	plain        bool // decoding its value is all there is to do
+	plain bool // decoding its value is all there is to do
+
+	// These are set if it is plain, and has no schema of the user's.
+	isPlainString, isPlainNumber bool
+
 	required     bool
 	forced       bool // by a tag that says "required"
 	mayBeAbsent  bool // by another framework's tag

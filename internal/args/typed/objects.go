@@ -47,9 +47,14 @@ func (d *decoder) object(n *node, p unsafe.Pointer, tag *discriminator) bool {
 			}
 			d.Path[level].Key = f.Name
 			state := given
-			if f.plain && (f.required || d.Peek() != 'n') {
+			switch c := d.Peek(); { // the first two cases only spare the way through value
+			case c == '"' && f.isPlainString:
+				ok = d.string(f.node, unsafe.Add(p, f.offset))
+			case jsonx.StartsNumber(c) && f.isPlainNumber:
+				ok = d.number(f.node, unsafe.Add(p, f.offset))
+			case f.plain && (f.required || c != 'n'):
 				ok = d.value(f.node, unsafe.Add(p, f.offset))
-			} else {
+			default:
 				state, ok = d.member(o, f, p)
 			}
 			if state == given {

@@ -14,18 +14,25 @@ import (
 	"github.com/toolbelt/toolbelt/internal/jsonx"
 )
 
+// string decodes the string at Pos.
+func (d *decoder) string(n *node, p unsafe.Pointer) bool {
+	s, ok := d.String()
+	if d.MayHaveReadTag {
+		d.NoteText(s)
+	}
+	surelyPasses := n.minBytes <= len(s) && len(s) <= n.text.Length.Most && !n.uncommon
+	if surelyPasses && n.kind == kindString && n.text.Enum.HasText(s) {
+		*(*string)(p) = s
+		return ok
+	}
+	return ok && d.text(n, p, s)
+}
+
 // text checks and stores a value that came as the string s.
 func (d *decoder) text(n *node, p unsafe.Pointer, s string) bool {
 	if n.kind == kindString {
 		*(*string)(p) = s
-		if !n.uncommon && n.minBytes <= len(s) && len(s) <= n.text.Length.Most && n.text.Enum.HasText(s) {
-			return true
-		}
 	}
-	return d.checkText(n, p, s)
-}
-
-func (d *decoder) checkText(n *node, p unsafe.Pointer, s string) bool {
 	if !n.text.Check(d.Report, s) {
 		return !d.Full()
 	}

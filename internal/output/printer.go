@@ -1,0 +1,101 @@
+package output
+
+import (
+	"context"
+	"encoding/json"
+	"reflect"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/toolbelt/toolbelt/internal/gotype"
+	"github.com/toolbelt/toolbelt/internal/jsonx"
+	"github.com/toolbelt/toolbelt/internal/safetext"
+)
+
+// A Printer writes the results of one tool. It is safe for concurrent use.
+type Printer struct {
+	*Renderer
+	Fields Fields // what is kept of a result; nil for all
+
+	// latest spares a lookup, since most tools return only one type.
+	latest atomic.Pointer[form]
+}
+
+// A form is what is known of the results of one type.
+type form struct {
+	typeID  unsafe.Pointer
+	isInert bool
+	write   writer // set for a struct that is JSON and nothing else, as most results are
+}
+
+func (p *Printer) formOf(value any) *form {
+	if f := p.latest.Load(); f != nil && f.typeID == gotype.TypeID(value) {
+		return f
+	}
+	return p.lookUpForm(value)
+}
+
+func (p *Printer) lookUpForm(value any) *form {
+	t := reflect.TypeOf(value)
+	known, isKnown := p.forms.Load(t)
+	if !isKnown {
+		known = p.newForm(value)
+		p.forms.Store(t, known)
+	}
+	f := known.(*form)
+	p.latest.Store(f)
+	return f
+}
+
+func (r *Renderer) newForm(value any) *form {
+	t := reflect.TypeOf(value)
+	if t == nil {
+		return &form{isInert: true}
+	}
+	f := &form{typeID: gotype.TypeID(value), isInert: !isTexter(t) && r.types.Of(t).IsInert()}
+	target := t
+	if t.Kind() == reflect.Pointer {
+		target = t.Elem()
+	}
+	if f.isInert && target.Kind() == reflect.Struct && target.NumField() > 0 && !t.Implements(readerType) {
+		f.write = r.writerFor(t)
+	}
+	return f
+}
+
+// IsInert reports whether printing value can neither hang nor panic.
+func (p *Printer) IsInert(value any) bool { return p.formOf(value).isInert }
+
+// Print is [Renderer.Text] with only the printer's fields.
+func (p *Printer) Print(ctx context.Context, value any, budget int, secrets *safetext.Secrets) (text string, cut bool, err error) {
+	if write := p.formOf(value).write; write != nil && p.Fields == nil {
+		text, cut, err = p.fit(ctx, write, value, budget, secrets)
+		if text == "null" {
+			text = ""
+		}
+		return text, cut, err
+	}
+	printed, err := p.narrowed(ctx, value, budget, secrets)
+	return printed.Content, printed.Cut, err
+}
+
+// maxUnnarrowedBytes is how much of a value is read to find its fields.
+const maxUnnarrowedBytes = 128 << 20
+
+// narrowed keeps the fields of a value that is JSON, or of a text that holds JSON.
+func (p *Printer) narrowed(ctx context.Context, value any, budget int, secrets *safetext.Secrets) (Text, error) {
+	if p.Fields == nil {
+		return p.Text(ctx, value, budget, secrets)
+	}
+	whole, err := p.Text(ctx, value, maxUnnarrowedBytes, secrets)
+	switch {
+	case err != nil:
+		return Text{}, err
+	case whole.Cut && !whole.IsJSON:
+		return Text{}, safetext.NewPublic("it is too large")
+	case !jsonx.IsContainer(whole.Content):
+		return p.Text(ctx, value, budget, secrets)
+	}
+	content, cut, err := p.JSON(ctx, json.RawMessage(p.Fields.Keep(whole.Content)), budget, secrets)
+	return Text{content, true, cut || whole.Cut}, err
+}
