@@ -19,7 +19,7 @@ type Runner[A, R any] struct {
 	// Recover gives the result of work that panicked or called runtime.Goexit.
 	Recover func(arg A, p *Panic) R
 
-	// jobs holds no channel or timer, since each belongs to one testing/synctest bubble.
+
 	jobs sync.Pool
 }
 
@@ -39,19 +39,20 @@ func (t *Tally) Add(delta int64) {
 	t.Total.Add(delta)
 }
 
-// Run does the work, and returns by limit or when ctx ends. If the work has not
+// Run does the work, and returns when ctx ends or by limit, which is above 0. If the work has not
 // ended by then, it leaves result alone, and returns a Late that stands for it.
 func (r *Runner[A, R]) Run(ctx context.Context, limit time.Duration, tally *Tally, arg A, result *R) (late *Late[R]) {
-	j := r.newJob()
-	j.ctx = &Context{parent: ctx, deadline: time.Now().Add(limit)}
+	now := time.Now()
+	mayReuse := isRealTime(now)
+	j := r.newJob(now, mayReuse)
+	j.ctx = &Context{parent: ctx, deadline: now.Add(limit)}
 	j.arg = arg
 	j.tally = tally
-	j.wake = make(chan struct{}, 1)
 
-	timer := time.AfterFunc(limit, j.alarm)
+	j.alarm.set(now, limit)
 	go j.start()
 	woken := j.wait(ctx)
-	wokenByWork := timer.Stop() && woken
+	wokenByWork := j.alarm.clear() && woken
 
 	if !wokenByWork {
 		late = j.abandon()
@@ -60,35 +61,53 @@ func (r *Runner[A, R]) Run(ctx context.Context, limit time.Duration, tally *Tall
 		*result = j.result
 	}
 	j.ctx.end()
-	if wokenByWork { // nothing else will touch j
-		*j = job[A, R]{runner: r, start: j.start, alarm: j.alarm}
+	if wokenByWork && mayReuse { // nothing else will touch its use
+		j.use = use[A, R]{}
 		r.jobs.Put(j)
+	} else {
+		j.alarm.stop()
 	}
 	return late
 }
 
-// A job is one piece of work under a deadline.
+// isRealTime reports whether now is not from the clock of testing/synctest, which has
+// no monotonic reading. A channel or timer that is made there cannot be used elsewhere.
+func isRealTime(now time.Time) bool {
+	return now != now.Round(0) //nolint:staticcheck // Equal would ignore the very difference
+}
+
+// A job does pieces of work under a deadline, one after another.
 type job[A, R any] struct {
 	runner *Runner[A, R]
+	wake   chan struct{}
+	alarm  alarm
+	start  func() // run, bound once to spare an allocation
+
+	use[A, R]
+}
+
+// A use is one piece of work.
+type use[A, R any] struct {
 	ctx    *Context
 	arg    A
 	tally  *Tally
 	result R
-	wake   chan struct{}
 
 	// settled is set by whichever comes first: the work's end, or the caller's leaving.
 	settled atomic.Bool
 	late    *Late[R] // made before the caller sets settled
-
-	start, alarm func() // run and signal, bound once to spare two allocations
 }
 
-func (r *Runner[A, R]) newJob() *job[A, R] {
-	j, reused := r.jobs.Get().(*job[A, R])
-	if !reused {
-		j = &job[A, R]{runner: r}
-		j.start, j.alarm = j.run, j.signal
+func (r *Runner[A, R]) newJob(now time.Time, mayReuse bool) *job[A, R] {
+	if mayReuse {
+		if j, ok := r.jobs.Get().(*job[A, R]); ok {
+			return j
+		}
 	}
+	j := &job[A, R]{runner: r, wake: make(chan struct{}, 1)}
+	j.start = j.run
+	j.alarm.ring = j.signal
+	j.alarm.epoch = now
 	return j
 }
 
