@@ -114,7 +114,7 @@ func define(s source, opts []Option) *Callable {
 	c.spec = Spec{
 		Name: s.name, Description: c.usage.appendTo(s.description),
 		ReadOnly: c.readOnly, Idempotent: c.idempotent || c.readOnly, Destructive: c.destructive,
-		Timeout: settingsOf(opts).timeout,
+		Timeout: settingsOf(opts).timeout, IsAnswer: c.isAnswer,
 	}
 	mistakes = append(mistakes, c.checkEffects(), c.compileInput(), c.compileOutput(), c.narrowOutput())
 	if c.checker != nil {

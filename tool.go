@@ -327,6 +327,9 @@ type Spec struct {
 	// [Format] can write the same bytes all through a conversation.
 	Deferred []Spec `json:"-"`
 
+	// IsAnswer is set for a tool from [Answer].
+	IsAnswer bool `json:"-"`
+
 	// HasSecrets is set if the arguments can hold a secret.
 	HasSecrets bool `json:"-"`
 

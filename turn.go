@@ -217,7 +217,8 @@ func (t *turnRun) refuseAll(earlier []Result) []Result {
 func (t *turnRun) resume(i int, a Approval, pause *policy.Pause, decide func(Approval) Decision) {
 	t.runReads()
 	c := t.calls[i]
-	b, how := t.route(t.ctx, &c, nil)
+	b, _ := t.route(t.ctx, &c, nil)
+	var how *arrival
 	if pause != nil {
 		pause.Decide(func() policy.Decision { return decide(a).decision })
 		t.batch = pause.Batch
