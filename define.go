@@ -184,6 +184,7 @@ func (c *Callable) compileInput() error {
 func (c *Callable) compileSchema() error {
 	config := c.dynamic
 	config.Schema = *c.schema
+	config.IsDecoded = c.decode != nil
 	for _, s := range c.types.Supplied {
 		config.Supplied = append(config.Supplied, s.Name)
 	}

@@ -261,7 +261,7 @@ func (c *compiler) fill(n *node) *node {
 func (c *compiler) annotation(n *node, m *jsonx.Value) {
 	isSecret := m.Key == "writeOnly" && m.TrueAt() || m.Key == "format" && m.Text == "password"
 	n.secret = n.secret || isSecret && c.findSecrets
-	if m.Key == "format" && c.assertFormats {
+	if m.Key == "format" && (c.assertFormats || n.source.Get(assertsFormat).TrueAt()) {
 		if check := formatCheck(m.Text); check != nil {
 			n.needsLogic().external = append(n.needsLogic().external, check)
 		}

@@ -3,6 +3,7 @@ package dynamic
 import (
 	"errors"
 	"strings"
+	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -27,8 +28,25 @@ func newLibraryCompiler() *jsonschema.Compiler {
 	return c
 }
 
+// assertsFormat is the keyword with which a schema has the format beside it enforced.
+const assertsFormat = "x-assert-format"
+
+// formatChecks holds an external by its format, for those that JSON Schema defines.
+var formatChecks sync.Map
+
 // formatCheck returns the check of a format, or nil if JSON Schema does not define it.
 func formatCheck(format string) external {
+	if known, ok := formatChecks.Load(format); ok {
+		return known.(external)
+	}
+	check := compileFormat(format)
+	if check != nil {
+		formatChecks.Store(format, check)
+	}
+	return check
+}
+
+func compileFormat(format string) external {
 	const url = "tool:///format"
 	c := newLibraryCompiler()
 	c.AssertFormat()

@@ -26,6 +26,9 @@ type Config struct {
 	Definitions *Definitions // may be nil
 	Supplied    []string     // the keys that the host fills in
 	SecretPaths []string
+
+	// IsDecoded is set if a decoder reads the arguments, and so knows only the keys that a closed schema declares.
+	IsDecoded bool
 }
 
 // An Input is the input of a tool that is defined by a schema. A larger input can embed it.
@@ -62,7 +65,20 @@ func NewChecker(config Config) (*Checker, error) {
 	if err := c.compile(enforced.document, config); err != nil {
 		return nil, fmt.Errorf("its schema: %w", err)
 	}
-	return c, errors.Join(c.checkSupplied(), c.addSecretPaths(config.SecretPaths))
+	return c, errors.Join(c.checkSupplied(), c.checkDeclared(enforced.document, config), c.addSecretPaths(config.SecretPaths))
+}
+
+// checkDeclared refuses a supplied key that the decoder would not know.
+func (c *Checker) checkDeclared(document *schema.Document, config Config) error {
+	if !config.IsDecoded || c.supplied == nil || c.Shape().Others != args.Closed {
+		return nil
+	}
+	for _, key := range c.supplied {
+		if document.Root().At("properties", key) == nil {
+			return fmt.Errorf("option Supply: the schema has no argument %q%s", key, names.Suggest(key, c.Shape().Names()))
+		}
+	}
+	return nil
 }
 
 // A source is the schema of a tool's arguments, as written and as restated.
