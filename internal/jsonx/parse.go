@@ -54,6 +54,7 @@ type Parser struct {
 
 	err      *SyntaxError
 	stack    []Value // the items of every container that is open
+	lists    *Arena  // if not nil, it takes the items of short containers
 	values   int
 	inList   bool // the innermost open container is a list
 	slips    Slip // forgiven since the last value ended
@@ -263,6 +264,9 @@ func (p *Parser) push(item *Value) {
 func (p *Parser) pop(base int) (items []Value) {
 	switch {
 	case len(p.stack) == base:
+	case p.lists != nil && len(p.stack)-base <= maxArenaItems:
+		items = p.lists.copyOf(p.stack[base:])
+		p.stack = p.stack[:base]
 	case base == 0 && len(p.stack) > cap(p.stack)/4: // the stack itself wastes little
 		items = p.stack
 		p.stack = nil
