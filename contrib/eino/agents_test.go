@@ -2,6 +2,7 @@ package eino_test
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -192,6 +193,40 @@ func TestFinalEndsItsOwnAgent(t *testing.T) {
 	}
 }
 
+func TestFinalInAnAgentToolEndsOnlyThatAgent(t *testing.T) {
+	innerModel, innerServer := chatModel(t, adaptertest.ReplyOf("functions.finish", `{}`))
+	innerTools := configOf(t, eino.Config, returning("finish", toolbelt.Output{Value: "found", Final: true}))
+	inner := adk.NewAgentTool(t.Context(), newAgent[*schema.Message](t, "expert", innerModel, innerTools))
+
+	for name, tools := range map[string]compose.ToolsNodeConfig{
+		"beside the registry": {Tools: []tool.BaseTool{inner}},
+		"imported":            configOf(t, eino.Config, eino.Import(t.Context(), inner)),
+	} {
+		t.Run(name, func(t *testing.T) {
+			outerModel, outerServer := chatModel(t, adaptertest.ReplyOf("expert", `{"request":"Find it."}`))
+			runADK[*schema.Message](t.Context(), t, outerModel, tools, false)
+			assert.Empty(t, innerServer.Results(), "the inner model is not asked again")
+			assert.Equal(t, []string{"found"}, outerServer.Results())
+		})
+	}
+}
+
+func TestASubAgentsApprovalReachesTheHost(t *testing.T) {
+	shop := adaptertest.NewShop(t)
+	innerTools, err := eino.Config(shop.Registry)
+	require.NoError(t, err)
+	innerModel, _ := chatModel(t, adaptertest.Calls("refund", "ship"))
+	inner := adk.NewAgentTool(t.Context(), newAgent[*schema.Message](t, "expert", innerModel, innerTools))
+	reg := toolbelt.NewRegistry()
+	require.NoError(t, reg.Add(eino.Import(t.Context(), inner)))
+
+	outerModel, outerServer := chatModel(t, adaptertest.ReplyOf("expert", `{"request":"Refund it."}`))
+	run := pausableOf[*schema.Message](t, outerModel, reg, false)
+	assert.Empty(t, run.resume(decide(t, run.start(), toolbelt.Approve())))
+	assert.Equal(t, "refund ship", shop.Ran())
+	assert.Equal(t, []string{"done"}, outerServer.Results())
+}
+
 func TestAnUnforeseenSpellingGetsTheExactName(t *testing.T) {
 	shop := adaptertest.NewShop(t)
 	texts := agentKinds["adk"].play(false)(t.Context(), t, shop.Registry, adaptertest.Calls("DECLINE", "ship"))
@@ -281,6 +316,7 @@ func (c checkpoints) Set(_ context.Context, id string, data []byte) error {
 
 // A pausable is a run that builds a new agent for each of its steps.
 type pausable struct {
+	store  checkpoints
 	server *adaptertest.Server
 	start  func() []*adk.InterruptCtx
 	resume func(targets map[string]any) []*adk.InterruptCtx
@@ -294,6 +330,7 @@ func pausableOf[M adk.MessageType](t *testing.T, m model.BaseModel[M], reg *tool
 		return adk.NewTypedRunner(adk.TypedRunnerConfig[M]{Agent: newAgent(t, "shop", m, config), EnableStreaming: streamed, CheckPointStore: store})
 	}
 	return pausable{
+		store: store,
 		start: func() []*adk.InterruptCtx {
 			return drain(t, runner().Query(t.Context(), "Go.", adk.WithCheckPointID("run")))
 		},
@@ -368,6 +405,24 @@ func TestACheckpointThatIsResumedTwiceRepeatsNothing(t *testing.T) {
 		run.resume(approval)
 		assert.Equal(t, "refund ship", shop.Ran())
 	})
+}
+
+// The file is of a run that paused at the second of its calls to read, refund and ship. It is never rewritten.
+func TestAStoredCheckpointOpens(t *testing.T) {
+	shop := adaptertest.NewShop(t)
+	m, server := chatModel(t, adaptertest.Calls("read", "refund", "ship"))
+	run := pausableOf[*schema.Message](t, m, shop.Registry, false)
+	var err error
+	run.store["run"], err = os.ReadFile("testdata/checkpoint-v1.gob")
+	require.NoError(t, err)
+
+	interrupts := run.resume(nil)
+	assert.Empty(t, run.resume(decide(t, interrupts, toolbelt.Approve())))
+	assert.Empty(t, shop.Ran(), "this store does not have the approval")
+	texts := server.Results()
+	require.Len(t, texts, 3)
+	assert.Equal(t, "read is done", texts[0])
+	assert.Contains(t, texts[2], "refund")
 }
 
 // askColour is one of Eino's tools, which interrupts to ask the user.

@@ -59,8 +59,12 @@ func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (toolb
 	return res, err
 }
 
+// pauseVersion is that of what a checkpoint keeps for this package: each pause, and the notes on its reply.
+const pauseVersion = 1
+
 // A pause is what a checkpoint keeps of an interrupted call, as JSON.
 type pause struct {
+	Version  int                `json:"v"`
 	Approval *toolbelt.Approval `json:"approval,omitempty"`
 	Approved bool               `json:"approved,omitempty"` // and then an imported tool interrupted
 }
@@ -71,6 +75,9 @@ func (n *node) answer(ctx context.Context, turn *toolbelt.Turn, call toolbelt.Ca
 	if _, hasState, state := tool.GetInterruptState[string](ctx); hasState {
 		if err := json.Unmarshal([]byte(state), &p); err != nil {
 			return toolbelt.Result{}, fmt.Errorf("tool %q: reading its checkpoint: %w", call.Name, err)
+		}
+		if p.Version != pauseVersion {
+			return toolbelt.Result{}, fmt.Errorf("tool %q: its checkpoint has version %d, which this release cannot read", call.Name, p.Version)
 		}
 	}
 	_, decided, decision := tool.GetResumeContext[toolbelt.Decision](ctx)
@@ -98,6 +105,7 @@ func (n *node) answer(ctx context.Context, turn *toolbelt.Turn, call toolbelt.Ca
 }
 
 func (p pause) interrupt(ctx context.Context, info any, causes ...error) error {
+	p.Version = pauseVersion
 	state, err := json.Marshal(p)
 	if err != nil {
 		return err

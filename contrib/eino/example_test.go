@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/cloudwego/eino/components/tool/utils"
+	"github.com/cloudwego/eino/compose"
 	"github.com/cloudwego/eino/flow/agent/react"
 	"github.com/cloudwego/eino/schema"
 
@@ -34,4 +36,52 @@ func ExampleConfig() {
 	}
 	fmt.Println(answer.Content)
 	// Output: 42
+}
+
+func ExampleImport() {
+	ctx := context.Background()
+	type Trip struct {
+		Days int `json:"days"`
+	}
+	theirs, err := utils.InferTool("forecast", "Get the weather.", func(_ context.Context, in Trip) (string, error) {
+		return fmt.Sprint(in.Days, " days of rain"), nil
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	reg := toolbelt.NewRegistry()
+	err = reg.Add(eino.Import(ctx, theirs, toolbelt.ReadOnly()))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(reg.Call(ctx, toolbelt.Call{Name: "forecast", Args: `{"days":"3"}`}).Text)
+	// Output: 3 days of rain
+}
+
+func ExampleWithReply() {
+	ctx := context.Background()
+	reg := toolbelt.NewRegistry()
+	ship := func(_ context.Context, order string) (string, error) { return "shipped " + order, nil }
+	err := reg.Add(toolbelt.Func("ship", "Ship an order.", ship, toolbelt.Arg("order", "")))
+	if err != nil {
+		log.Fatal(err)
+	}
+	tools, err := eino.Config(reg)
+	if err != nil {
+		log.Fatal(err)
+	}
+	node, err := compose.NewToolNode(ctx, &tools)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	call := schema.ToolCall{ID: "call_1", Function: schema.FunctionCall{Name: "ship", Arguments: `{"order":"A-1"}`}}
+	reply := schema.AssistantMessage("", []schema.ToolCall{call})
+	results, err := node.Invoke(eino.WithReply(ctx, reply), reply)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(results[0].Content)
+	// Output: shipped A-1
 }

@@ -32,15 +32,69 @@ func WithReply[M *schema.Message | *schema.AgenticMessage](ctx context.Context, 
 
 // A reply is a message of either of Eino's types.
 type reply struct {
-	calls  []callName
 	finish string // "" if it is not known
 	extra  map[string]any
 
-	// setExtra puts a copy of the message in its place, since the host may be reading the original.
-	setExtra func(map[string]any)
+	// One of these is set. It points into the state's list of messages.
+	classic **schema.Message
+	agentic **schema.AgenticMessage
 }
 
 type callName struct{ id, tool string }
+
+// A position says where a call is among a reply's calls. Some providers give equal ids
+// to several calls, so it may be any from first to last. Both are -1 if it is not there.
+type position struct {
+	first, last int
+	endsReply   bool
+}
+
+// calls returns the reply's calls in order, with their positions.
+func (r reply) calls(yield func(int, callName) bool) {
+	if r.classic != nil {
+		calls := (*r.classic).ToolCalls
+		for i := range calls {
+			if !yield(i, callName{calls[i].ID, calls[i].Function.Name}) {
+				return
+			}
+		}
+	}
+	if r.agentic != nil {
+		for i, block := range (*r.agentic).ContentBlocks {
+			if isCall(block) && !yield(i, callName{block.FunctionToolCall.CallID, block.FunctionToolCall.Name}) {
+				return
+			}
+		}
+	}
+}
+
+func (r reply) find(call callName) position {
+	at := position{first: -1, last: -1}
+	for i, other := range r.calls {
+		at.endsReply = other == call
+		if !at.endsReply {
+			continue
+		}
+		at.last = i
+		if at.first < 0 {
+			at.first = i
+		}
+	}
+	return at
+}
+
+// setExtra puts a copy of the message in its place, since the host may be reading the original.
+func (r reply) setExtra(extra map[string]any) {
+	if r.classic != nil {
+		copied := **r.classic
+		copied.Extra = extra
+		*r.classic = &copied
+	} else {
+		copied := **r.agentic
+		copied.Extra = extra
+		*r.agentic = &copied
+	}
+}
 
 // lastReply returns the latest of messages that has calls.
 func lastReply(messages any) reply {
@@ -62,14 +116,8 @@ func lastReply(messages any) reply {
 }
 
 func classicReply(slot **schema.Message) reply {
-	m := **slot
-	r := reply{extra: m.Extra, setExtra: func(extra map[string]any) {
-		m.Extra = extra
-		*slot = &m
-	}}
-	for _, c := range m.ToolCalls {
-		r.calls = append(r.calls, callName{c.ID, c.Function.Name})
-	}
+	m := *slot
+	r := reply{extra: m.Extra, classic: slot}
 	if m.ResponseMeta != nil {
 		r.finish = m.ResponseMeta.FinishReason
 	}
@@ -79,16 +127,8 @@ func classicReply(slot **schema.Message) reply {
 func isCall(block *schema.ContentBlock) bool { return block != nil && block.FunctionToolCall != nil }
 
 func agenticReply(slot **schema.AgenticMessage) reply {
-	m := **slot
-	r := reply{extra: m.Extra, setExtra: func(extra map[string]any) {
-		m.Extra = extra
-		*slot = &m
-	}}
-	for _, block := range m.ContentBlocks {
-		if isCall(block) {
-			r.calls = append(r.calls, callName{block.FunctionToolCall.CallID, block.FunctionToolCall.Name})
-		}
-	}
+	m := *slot
+	r := reply{extra: m.Extra, agentic: slot}
 	switch meta := m.ResponseMeta; {
 	case meta == nil:
 	case meta.OpenAIExtension != nil:
@@ -103,7 +143,7 @@ func agenticReply(slot **schema.AgenticMessage) reply {
 
 // withReply calls use with the reply that made a call, under the lock of the state
 // that holds it. If there is no such reply, use is not called.
-func withReply(ctx context.Context, call callName, use func(r reply, state reflect.Value)) {
+func withReply(ctx context.Context, call callName, use func(r reply, at position, state reflect.Value)) {
 	found := false
 	search := func(_ context.Context, state any) error {
 		v := reflect.Indirect(reflect.ValueOf(state))
@@ -111,13 +151,14 @@ func withReply(ctx context.Context, call callName, use func(r reply, state refle
 			return nil
 		}
 		field := v.FieldByName("Messages")
-		if !field.IsValid() {
+		if !field.IsValid() || !field.CanInterface() {
 			return nil
 		}
 		r := lastReply(field.Interface())
-		found = slices.Contains(r.calls, call)
+		at := r.find(call)
+		found = at.first >= 0
 		if found {
-			use(r, v)
+			use(r, at, v)
 		}
 		return nil
 	}
@@ -147,10 +188,10 @@ var (
 	}
 )
 
-func (r reply) endingOf(call callName) ending {
+func (r reply) endingOf(at position) ending {
 	finish := strings.ToLower(r.finish)
 	switch {
-	case r.calls[len(r.calls)-1] != call || slices.Contains(wholeReasons, finish):
+	case !at.endsReply || slices.Contains(wholeReasons, finish):
 		return whole
 	case slices.Contains(cutReasons, finish):
 		return cutOff

@@ -26,7 +26,8 @@ type note struct {
 	Job      string          `json:"job,omitempty"`
 	Final    bool            `json:"final,omitempty"`
 	Parked   bool            `json:"parked,omitempty"`
-	Paused   bool            `json:"paused,omitempty"` // it has interrupted the agent
+	Paused   bool            `json:"paused,omitempty"`   // it has interrupted the agent
+	AnswerID string          `json:"answerID,omitempty"` // the call's id, if it is an accepted toolbelt.Answer
 }
 
 func (r reply) notes() (notes []note) {
@@ -36,6 +37,9 @@ func (r reply) notes() (notes []note) {
 	return notes
 }
 
+// owns reports whether a note is about the call at this position, and not another with its id.
+func (at position) owns(n note) bool { return n.Index == at.first && (n.Paused || at.first == at.last) }
+
 // A place is where a call stands in its reply.
 type place struct {
 	call     callName
@@ -43,6 +47,7 @@ type place struct {
 	found    bool // the reply is known
 	ending   ending
 	earlier  []note
+	wasNoted bool                        // the call itself has a note, from before an interrupt
 	endAgent func(context.Context) error // nil if the reply is not that of an agent
 }
 
@@ -53,17 +58,17 @@ func locate(ctx context.Context) place {
 		return place{}
 	}
 	p := place{call: callName{compose.GetToolCallID(ctx), address[len(address)-1].ID}, inNode: true, ending: unknownEnding}
-	withReply(ctx, p.call, func(r reply, state reflect.Value) {
+	withReply(ctx, p.call, func(r reply, at position, state reflect.Value) {
 		p.found = true
-		p.ending = r.endingOf(p.call)
-		// Some providers give equal ids to a reply's calls. All their notes then count.
-		last := 0
-		for i, call := range r.calls {
-			if call == p.call {
-				last = i
+		p.ending = r.endingOf(at)
+		for _, n := range r.notes() {
+			switch {
+			case at.owns(n):
+				p.wasNoted = true
+			case n.Index < at.last: // of calls with equal ids, all notes count
+				p.earlier = append(p.earlier, n)
 			}
 		}
-		p.earlier = slices.DeleteFunc(r.notes(), func(n note) bool { return n.Index >= last || n.Paused && n.Index == slices.Index(r.calls, p.call) })
 
 		// Each of these functions looks outward for a state of its own kind, and so could end an outer agent.
 		switch state.Type().PkgPath() {
@@ -98,21 +103,21 @@ func (p place) turn() *toolbelt.Turn {
 
 // record notes what became of the call, for those after it.
 func (p place) record(ctx context.Context, spec toolbelt.Spec, res toolbelt.Result, paused bool) {
-	if !p.found {
+	matters := paused || res.IsError() || res.Job != "" || res.Final
+	if !p.found || !matters && !p.wasNoted {
 		return
 	}
-	withReply(ctx, p.call, func(r reply, state reflect.Value) {
-		index := slices.Index(r.calls, p.call)
-		isUnique := !slices.Contains(r.calls[index+1:], p.call)
-		before := r.notes()
-		notes := slices.DeleteFunc(before, func(n note) bool { return n.Index == index && (isUnique || n.Paused) })
-		if paused || res.IsError() || res.Job != "" || res.Final {
-			notes = append(notes, note{
-				Index: index, Tool: res.Name, Status: res.Status, ReadOnly: spec.ReadOnly,
-				Job: res.Job, Final: res.Final, Parked: res.Parked != nil, Paused: paused,
-			})
-		} else if len(notes) == len(before) {
-			return
+	withReply(ctx, p.call, func(r reply, at position, state reflect.Value) {
+		notes := slices.DeleteFunc(r.notes(), at.owns)
+		latest := note{
+			Index: at.first, Tool: res.Name, Status: res.Status, ReadOnly: spec.ReadOnly,
+			Job: res.Job, Final: res.Final, Parked: res.Parked != nil, Paused: paused,
+		}
+		if res.Final && spec.IsAnswer {
+			latest.AnswerID = p.call.id
+		}
+		if matters && !slices.ContainsFunc(notes, latest.repeats) {
+			notes = append(notes, latest)
 		}
 		text, _ := json.Marshal(notes)
 		extra := map[string]any{}
@@ -120,19 +125,23 @@ func (p place) record(ctx context.Context, spec toolbelt.Spec, res toolbelt.Resu
 		extra[notesKey] = string(text)
 		r.setExtra(extra)
 		if p.endAgent != nil {
-			withdrawAnswer(r, notes, state)
+			withdrawAnswer(notes, state)
 		}
 	})
 }
 
-// withdrawAnswer lets an agent go on that a read-only tool, such as a
-// [toolbelt.Answer], has asked to end, if another call has not succeeded. The
-// model gave its answer without knowing that.
-func withdrawAnswer(r reply, notes []note, state reflect.Value) {
+// repeats reports whether n is a failure that says nothing new after earlier.
+// Leaving those out keeps the notes short, however many calls a reply has.
+func (n note) repeats(earlier note) bool {
+	isFailure := func(n note) bool { return !n.Final && !n.Paused && !n.Parked && n.Job == "" }
+	return isFailure(n) && isFailure(earlier) && earlier.Index <= n.Index && earlier.Status == n.Status && earlier.ReadOnly == n.ReadOnly
+}
+
+// withdrawAnswer lets an agent go on that a [toolbelt.Answer] has asked to end, if
+// another call has not succeeded. The model gave its answer without knowing that.
+func withdrawAnswer(notes []note, state reflect.Value) {
 	endsWith := state.FieldByName("ReturnDirectlyToolCallID") // Eino has a function to set it, but none to clear it
-	isAnswer := func(n note) bool {
-		return n.Final && n.ReadOnly && n.Index < len(r.calls) && r.calls[n.Index].id == endsWith.String()
-	}
+	isAnswer := func(n note) bool { return n.AnswerID == endsWith.String() }
 	isUnsettled := func(n note) bool { return !n.Final && !n.Paused }
 	if endsWith.CanSet() && slices.ContainsFunc(notes, isAnswer) && slices.ContainsFunc(notes, isUnsettled) {
 		endsWith.SetString("")

@@ -1,4 +1,9 @@
 // Package fantasy gives a registry's tools to the agents of Charm's Fantasy.
+//
+// [New] takes the registry, and [Toolset.Agent] builds the agent. Every call then
+// goes through the registry. One that needs approval stops the agent, and
+// [Continue] takes the conversation up again. [Import] goes the other way, and adds
+// one of Fantasy's tools to a registry.
 package fantasy
 
 import (

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"testing"
 
 	"charm.land/fantasy"
@@ -61,7 +62,7 @@ func (s setup) carriesOnlyJSON() bool {
 	return s.provider == "google" || s.provider == "anthropic" && !s.streamed
 }
 
-func (s setup) agent(t *testing.T, reg *toolbelt.Registry, reply adaptertest.Reply) (fantasy.Agent, *adaptertest.Server) {
+func (s setup) agent(t *testing.T, reg *toolbelt.Registry, reply adaptertest.Reply, opts ...fantasy.AgentOption) (fantasy.Agent, *adaptertest.Server) {
 	server := adaptertest.NewServer(t, reply)
 	provider, err := providers[s.provider](server.URL)
 	require.NoError(t, err)
@@ -69,7 +70,7 @@ func (s setup) agent(t *testing.T, reg *toolbelt.Registry, reply adaptertest.Rep
 	require.NoError(t, err)
 	set, err := tbfantasy.New(reg)
 	require.NoError(t, err)
-	return set.Agent(model), server
+	return set.Agent(model, opts...), server
 }
 
 func (s setup) run(ctx context.Context, agent fantasy.Agent, messages []fantasy.Message) (*fantasy.AgentResult, error) {
@@ -131,6 +132,32 @@ func TestAnInactiveToolHoldsBackLaterWrites(t *testing.T) {
 		require.NoError(t, err)
 		assert.Empty(t, shop.Ran())
 	})
+}
+
+func TestAnAnswerIsJudgedAfterTheOtherCalls(t *testing.T) {
+	own := fantasy.NewAgentTool("own", "Fantasy's own.", func(context.Context, struct{}, fantasy.ToolCall) (fantasy.ToolResponse, error) {
+		return fantasy.NewTextResponse("ok"), nil
+	})
+	for calls, want := range map[string]string{"answer decline": "decline", "answer own ship": "must come after"} {
+		t.Run(calls, func(t *testing.T) {
+			eachSetup(t, func(t *testing.T, s setup) {
+				shop := adaptertest.NewShop(t)
+				shop.AddAnswer(t)
+				agent, server := s.agent(t, shop.Registry, adaptertest.Calls(strings.Fields(calls)...), fantasy.WithTools(own))
+				_, err := s.run(t.Context(), agent, question())
+				require.NoError(t, err)
+				assert.Contains(t, server.Results()[0], want)
+				assert.Len(t, strings.Fields(shop.Ran()), 1, "the call after the answer runs once")
+			})
+		})
+	}
+}
+
+func TestANumberThatNoFloatHoldsIsAnsweredByTheRegistry(t *testing.T) {
+	shop := adaptertest.NewShop(t)
+	texts := setup{provider: "openai"}.play(t.Context(), t, shop.Registry, adaptertest.ReplyOf("ship", `{"order":[1e999,2]}`, "ship", `{}`))
+	assert.Contains(t, texts[0], "did not run")
+	assert.Empty(t, shop.Ran())
 }
 
 func TestEachRunHasItsCallersTools(t *testing.T) {

@@ -19,6 +19,9 @@ type reply struct {
 	run     *run
 	model   fantasy.LanguageModel
 	request fantasy.Call
+
+	answers  []*step // its calls to a toolbelt.Answer so far
+	followed int     // how many of those are followed by a call to one of the host's other tools
 }
 
 // newReply starts the run's next turn.
@@ -75,13 +78,14 @@ func (r *reply) expect(ctx context.Context, call toolbelt.Call, end ending) (nam
 		spec, _ := r.run.reg.Lookup(ctx, name)
 		name = spec.PortableName()
 	} else if r.run.tools[name] == nil { // one of Fantasy's own
+		r.followed = len(r.answers)
 		return name, orEmptyObject(call.Args)
 	}
 	call.Incomplete = end == cutOff
 	t := r.run.tools[name]
 	if t == nil || !r.offers(name) { // it is observed, and holds later writes back
 		call.Problem = "this agent does not have the tool"
-		r.run.add(&step{call: call, result: new(r.run.reg.Call(ctx, call))})
+		r.add(&step{call: call, result: new(r.run.reg.Call(ctx, call))})
 		return call.Name, orEmptyObject(call.Args)
 	}
 
@@ -91,8 +95,20 @@ func (r *reply) expect(ctx context.Context, call toolbelt.Call, end ending) (nam
 	if end == unknownEnding && isBlank(call.Args) {
 		call.Problem = adapt.EmptyProblem(t.spec)
 	}
-	r.run.add(&step{call: call, tool: t})
+	r.add(&step{call: call, tool: t})
 	return name, pack(call)
+}
+
+func (r *reply) add(s *step) {
+	r.run.steps = append(r.run.steps, s)
+	if s.isAnswer() {
+		r.answers = append(r.answers, s)
+		return
+	}
+	// An answer has the calls after it made first. This one would then run before a call of the host's.
+	for _, answer := range r.answers[:r.followed] {
+		answer.call.Problem = "a final answer must come after the other calls"
+	}
 }
 
 // asGeminiSentIt undoes the null that Fantasy writes for missing arguments, and marks a number that may be rounded.
@@ -138,6 +154,26 @@ func isObject(args string) bool {
 	if strings.TrimSpace(args)[0] != '{' {
 		return false
 	}
+	if !mayOverflow(args) {
+		return json.Valid([]byte(args))
+	}
 	var object map[string]any
 	return json.Unmarshal([]byte(args), &object) == nil
+}
+
+// mayOverflow reports whether text may have a number that no float64 holds: one with an exponent or very many digits.
+func mayOverflow(text string) bool {
+	const mostDigits = 300
+	digits := 0
+	for _, c := range []byte(text) {
+		switch {
+		case digits > mostDigits || digits > 0 && (c == 'e' || c == 'E'):
+			return true
+		case '0' <= c && c <= '9':
+			digits++
+		default:
+			digits = 0
+		}
+	}
+	return false
 }

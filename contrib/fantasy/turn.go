@@ -17,20 +17,25 @@ type run struct {
 	reg   *toolbelt.Registry
 	tools map[string]*tool // by portable name
 
-	mu     sync.Mutex
-	reply  *reply  // the model's latest
-	steps  []*step // its calls
-	turn   *toolbelt.Turn
-	paused bool
-	err    error // a mistake of the host's, which ends the run
+	// These change only between turns, when no tool is running.
+	reply *reply  // the model's latest
+	steps []*step // its calls, but for those to the host's other tools
+	turn  *toolbelt.Turn
+
+	mu      sync.Mutex
+	started int // the steps before this one are behind Fantasy
+	paused  bool
+	err     error // a mistake of the host's, which ends the run
 }
 
 // A step is one call of a reply.
 type step struct {
 	call    toolbelt.Call // as the model wrote it
-	tool    *tool         // nil if there is no such tool
-	claimed bool
-	result  *toolbelt.Result
+	tool    *tool         // nil if the agent has no such tool
+	claimed bool          // Fantasy has started it
+
+	once   sync.Once
+	result *toolbelt.Result
 }
 
 type runKey struct{}
@@ -44,80 +49,88 @@ func runOf(ctx context.Context) *run {
 }
 
 func (r *run) startTurn(latest *reply) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	r.reply = latest
 	r.steps = nil
 	r.turn = new(toolbelt.Turn)
-}
-
-func (r *run) add(s *step) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.steps = append(r.steps, s)
+	r.started = 0
 }
 
 var errUnseenCall = errors.New("a call came from a model that the toolset does not wrap, so it is not known whether it was cut off; " +
 	"pass a model that PrepareStep swaps in through Toolset.Model")
 
 // claim returns the step of a call that Fantasy has started, or nil if the wrapped model did not make it.
-func (r *run) claim(t *tool, id string) *step {
+func (r *run) claim(ctx context.Context, t *tool, c fantasy.ToolCall) *step {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	i := slices.IndexFunc(r.steps, func(s *step) bool { return !s.claimed && s.call.ID == id && s.tool == t })
-	if i < 0 { // the host's repair function may have given an unknown tool this one's name
-		i = slices.IndexFunc(r.steps, func(s *step) bool { return !s.claimed && s.call.ID == id })
+	i := r.started // Fantasy mostly starts them in order
+	isIt := func(s *step) bool { return !s.claimed && s.call.ID == c.ID && s.tool == t }
+	if i == len(r.steps) || !isIt(r.steps[i]) {
+		i = slices.IndexFunc(r.steps, isIt)
+	}
+	if i < 0 {
+		i = slices.IndexFunc(r.steps, func(s *step) bool { return !s.claimed && s.call.ID == c.ID })
 	}
 	if i < 0 {
 		r.err = errUnseenCall
 		return nil
 	}
-	for _, earlier := range r.steps[:i] {
-		if earlier.tool == nil && !earlier.claimed {
-			earlier.claimed = true
-			r.turn.Add(toolbelt.Spec{}, *earlier.result)
+	for ; r.started < i; r.started++ {
+		if passed := r.steps[r.started]; passed.tool == nil {
+			r.settle(ctx, passed)
 		}
 	}
-	r.steps[i].claimed = true
-	return r.steps[i]
+	r.started = max(r.started, i+1)
+
+	s := r.steps[i]
+	s.claimed = true
+	// Fantasy also starts a tool that ActiveTools leaves out, which stays refused.
+	if s.tool == nil && r.reply.offers(t.info.Name) { // the host's repair function has given an unknown tool this one's name
+		s = &step{tool: t, claimed: true, call: toolbelt.Call{ID: c.ID, Name: c.Name, Args: c.Input, Incomplete: s.call.Incomplete}}
+		r.steps[i] = s
+	}
+	return s
+}
+
+// settle gives a step its result and counts it in the turn, the first time that it is called.
+func (r *run) settle(ctx context.Context, s *step) toolbelt.Result {
+	s.once.Do(func() {
+		if s.tool == nil { // it was refused as it arrived
+			r.turn.Add(toolbelt.Spec{}, *s.result)
+			return
+		}
+		s.call.IdempotencyKey = adapt.Key(ctx, s.tool.spec, s.call)
+		s.result = new(r.turn.Call(withRun(ctx, nil), r.reg, s.call)) // a model that the tool uses is no part of this run
+	})
+	return *s.result
 }
 
 // answer makes a call. stop says that the agent must not go on to another step.
 func (r *run) answer(ctx context.Context, t *tool, c fantasy.ToolCall) (res toolbelt.Result, stop bool) {
-	s := r.claim(t, c.ID)
+	s := r.claim(ctx, t, c)
 	if s == nil {
 		return r.reg.Call(ctx, toolbelt.Call{ID: c.ID, Name: c.Name, Problem: "the call may have been cut off"}), true
 	}
-	call := s.call
-	if s.tool == nil && !r.reply.offers(t.info.Name) { // Fantasy also starts a tool that ActiveTools leaves out
-		r.turn.Add(t.spec, *s.result)
-		return *s.result, false
+	if s.isAnswer() && s.call.Problem == "" { // it stands only if all other calls succeed, so they go first
+		for _, other := range r.currentSteps() {
+			if !other.isAnswer() {
+				r.settle(ctx, other)
+			}
+		}
 	}
-	if s.tool == nil {
-		call = toolbelt.Call{ID: c.ID, Name: c.Name, Args: c.Input, Incomplete: call.Incomplete}
-	}
-	call.IdempotencyKey = adapt.Key(ctx, t.spec, call)
-	res = r.turn.Call(withRun(ctx, nil), r.reg, call) // a model that the tool uses is no part of this run
+	res = r.settle(ctx, s)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	s.call, s.tool, s.result = call, t, &res
 	r.paused = r.paused || adapt.Pauses(ctx, res)
-	return res, r.paused || res.Final && !t.spec.ReadOnly || r.isAnswered()
+	return res, r.paused || res.Final
 }
 
-// isAnswered reports whether the turn is over, with a final result. That of a
-// read-only tool, such as a [toolbelt.Answer], stands only if every call has
-// succeeded, since the model gave it before it knew.
-func (r *run) isAnswered() bool {
-	final := false
-	for _, s := range r.steps {
-		if s.result == nil || s.result.IsError() || s.result.Job != "" {
-			return false
-		}
-		final = final || s.result.Final
-	}
-	return final
+func (s *step) isAnswer() bool { return s.tool != nil && s.tool.spec.IsAnswer }
+
+func (r *run) currentSteps() []*step {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.steps)
 }
 
 // finish adds to what Fantasy's agent returned why it was stopped.
@@ -128,7 +141,7 @@ func (r *run) finish(result *fantasy.AgentResult, err error) (*fantasy.AgentResu
 	case r.paused:
 		paused := new(adapt.Paused)
 		for _, s := range r.steps {
-			if s.tool != nil && s.result != nil {
+			if s.result != nil {
 				paused.Calls = append(paused.Calls, s.call)
 				paused.Results = append(paused.Results, *s.result)
 			}

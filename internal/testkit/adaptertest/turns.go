@@ -101,6 +101,13 @@ func RunAnswers(t *testing.T, play Play) {
 			assert.Equal(t, ends, len(texts) == 0, "the model read %q", texts)
 		})
 	}
+	t.Run("any other final result stands", func(t *testing.T) {
+		shop := NewShop(t)
+		require.NoError(t, shop.Add(toolbelt.Func("hand_over", "Asks for a person.", func(context.Context, order) (toolbelt.Output, error) {
+			return toolbelt.Output{Value: "handed over", Final: true}, nil
+		}, toolbelt.ReadOnly())))
+		assert.Empty(t, play(t.Context(), t, shop.Registry, Calls("hand_over", "decline")))
+	})
 }
 
 // Calls returns a reply that calls each of the named tools with an order.
