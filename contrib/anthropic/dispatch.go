@@ -23,8 +23,9 @@ type dispatcher struct {
 	runner interface{ LastMessage() *anthropic.BetaMessage }
 
 	// What the latest reply lost on its way through the SDK.
-	stream    bytes.Buffer      // its events, if it was streamed
-	spellings map[string]string // the names that were respelled, by call id
+	stream         bytes.Buffer      // its events, if it was streamed
+	streamIsFramed bool              // in Bedrock's binary form: the SDK converts that only after intercept
+	spellings      map[string]string // the names that were respelled, by call id
 
 	mu     sync.Mutex
 	turn   *turn

@@ -4,15 +4,20 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/provider"
 )
 
 // intercept sees each of the runner's requests. The runner has no other hook
@@ -41,26 +46,57 @@ func (d *dispatcher) intercept(req *http.Request, next option.MiddlewareNext) (*
 	}
 	d.stream.Reset()
 	d.spellings = map[string]string{}
-	if strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream") {
+	contentType := resp.Header.Get("Content-Type")
+	d.streamIsFramed = strings.HasPrefix(contentType, "application/vnd.amazon.eventstream")
+	switch {
+	case d.streamIsFramed: // it has checksums, so a name in it is left as it is
+		resp.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.TeeReader(resp.Body, &d.stream), resp.Body}
+	case strings.HasPrefix(contentType, "text/event-stream"):
 		lines := bufio.NewReader(io.TeeReader(resp.Body, &d.stream))
 		respell := func(event []byte) []byte { return d.respell(req.Context(), event, "content_block") }
 		resp.Body = &eventEditor{Closer: resp.Body, lines: lines, edit: respell}
-		return resp, nil
+	default:
+		resp.Body = io.NopCloser(d.respellWhole(req.Context(), resp.Body))
 	}
-	defer resp.Body.Close()
-	message, err := io.ReadAll(resp.Body)
+	return resp, nil
+}
+
+// respellWhole reads and closes the body of a reply that is not streamed.
+func (d *dispatcher) respellWhole(ctx context.Context, body io.ReadCloser) io.Reader {
+	defer body.Close()
+	message, err := io.ReadAll(body)
 	if err != nil {
-		// The SDK reports a failed read of its own; an error from here would have it send the request again.
-		resp.Body = io.NopCloser(failedReader{err})
-		return resp, nil
+		return failedReader{err} // for the SDK to handle as any failed read
 	}
 	for i, block := range gjson.GetBytes(message, "content").Array() {
 		if d.isMisspelled(block) {
-			message = d.respell(req.Context(), message, fmt.Sprint("content.", i))
+			message = d.respell(ctx, message, fmt.Sprint("content.", i))
 		}
 	}
-	resp.Body = io.NopCloser(bytes.NewReader(message))
-	return resp, nil
+	return bytes.NewReader(message)
+}
+
+// bedrockChunk finds an event, in base64, among the binary frames of Bedrock's stream.
+var bedrockChunk = regexp.MustCompile(`"bytes":\s*"([^"]*)"`)
+
+// readStream returns the calls of the latest streamed reply, or as many as can be read.
+func (d *dispatcher) readStream() []toolbelt.Call {
+	if !d.streamIsFramed {
+		calls, _ := provider.Anthropic.StreamCalls(bytes.NewReader(d.stream.Bytes()))
+		return calls
+	}
+	stream := provider.Anthropic.NewStream(nil)
+	for _, chunk := range bedrockChunk.FindAllSubmatch(d.stream.Bytes(), -1) {
+		event, err := base64.StdEncoding.AppendDecode(nil, chunk[1])
+		if err != nil || stream.Add(event) != nil {
+			return nil
+		}
+	}
+	turn, _ := stream.Turn()
+	return turn.Calls
 }
 
 type failedReader struct{ err error }
@@ -133,7 +169,8 @@ func closingReply(req *http.Request, body gjson.Result, text string) *http.Respo
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	resp := &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(&out), Request: req}
-	if !body.Get("stream").Bool() {
+	isBedrockStream := strings.HasSuffix(req.URL.Path, "/invoke-with-response-stream")
+	if !body.Get("stream").Bool() && !isBedrockStream {
 		resp.Header.Set("Content-Type", "application/json")
 		message["content"] = []object{{"type": "text", "text": text}}
 		message["stop_reason"] = "end_turn"

@@ -1,7 +1,6 @@
 package anthropic
 
 import (
-	"bytes"
 	"encoding/json"
 	"math"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2"
 
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/provider"
 )
 
 // A turn holds the calls that one reply makes, but for those to the host's other tools.
@@ -187,9 +185,8 @@ func (d *dispatcher) streamedCalls(blocks []*anthropic.BetaContentBlockUnion) ma
 	if d.stream.Len() == 0 || !slices.ContainsFunc(blocks, mayBeEmptied) {
 		return nil
 	}
-	calls, _ := provider.Anthropic.StreamCalls(bytes.NewReader(d.stream.Bytes())) // a call that is missing counts as cut off
 	byID := map[string]toolbelt.Call{}
-	for _, c := range calls {
+	for _, c := range d.readStream() { // a call that is missing counts as cut off
 		byID[c.ID] = c
 	}
 	return byID

@@ -72,6 +72,22 @@ func TestAFinalResultIsTheLastMessage(t *testing.T) {
 	})
 }
 
+func TestAFinalResultWaitsForASummaryThatWasAskedFor(t *testing.T) {
+	shop := adaptertest.NewShop(t)
+	shop.AddAnswer(t)
+	m := scriptOf(adaptertest.Calls("answer"))
+	client := m.client()
+	runner, err := tbanthropic.NewRunner(shop.Registry, client.Beta.Messages.NewToolRunner, question())
+	require.NoError(t, err)
+	_, err = runner.NextMessage(t.Context())
+	require.NoError(t, err)
+	runner.CompactBeforeNextTurn(anthropic.BetaCompactionConfigUnionParam{})
+	_, err = runner.RunToCompletion(t.Context())
+	require.NoError(t, err)
+	require.Len(t, m.requests, 2)
+	assert.Contains(t, m.requests[1], `"compaction"`)
+}
+
 func TestACutOffReplyRunsNothing(t *testing.T) {
 	eachMode(t, func(t *testing.T, streaming bool) {
 		adaptertest.EachCutOff(t, func(t *testing.T, shop *adaptertest.Shop, reply adaptertest.Reply) {
