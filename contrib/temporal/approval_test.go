@@ -132,6 +132,33 @@ func TestReviewerSeesTheLabelAndApprovesOnlyUnderIt(t *testing.T) {
 	assert.EqualValues(t, 1, b.paid.Load())
 }
 
+func TestAnEarlierSessionsApprovalCanBeAnswered(t *testing.T) {
+	tools, err := newTools()
+	require.NoError(t, err)
+	other := toolsOf(t, registry(t), temporal.Options{})
+	env := newTestEnvironment()
+	require.NoError(t, tools.Register(env))
+	env.RegisterDelayedCallback(func() {
+		value, err := env.QueryWorkflow(temporal.PendingQuery)
+		require.NoError(t, err)
+		var pending []toolbelt.Approval
+		require.NoError(t, value.Get(&pending))
+		require.Len(t, pending, 1)
+		env.UpdateWorkflow(temporal.DecideUpdate, "1", outcome(func(error) {}), approve(pending[0])[0])
+	}, time.Minute)
+	env.ExecuteWorkflow(func(ctx workflow.Context) (string, error) {
+		first, err := tools.Start(ctx)
+		if err != nil {
+			return "", err
+		}
+		_, err = other.Start(ctx)
+		return first.Call(ctx, toolbelt.Call{Name: "refund", Args: `{"order":"A-1"}`}).Text, err
+	})
+	var text string
+	require.NoError(t, env.GetWorkflowResult(&text))
+	assert.Contains(t, text, "refunded A-1")
+}
+
 func TestApprovalExpires(t *testing.T) {
 	t.Parallel()
 	b, s := newBank(t, toolbelt.ApprovalLifetime(3*time.Second))

@@ -54,6 +54,7 @@ func BenchmarkWorkflow(b *testing.B) {
 	for _, turn := range [][]toolbelt.Call{small, slices.Repeat(small, 20), large} {
 		for _, kind := range []string{"adapter", "peer"} {
 			b.Run(fmt.Sprint(len(turn), "x", turn[0].Name, "/", kind), func(b *testing.B) {
+				b.ReportAllocs()
 				for b.Loop() {
 					started, err := c.ExecuteWorkflow(b.Context(), client.StartWorkflowOptions{TaskQueue: queue}, kind, "", turn)
 					require.NoError(b, err)

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
+	"sync"
+	"weak"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
@@ -57,6 +60,20 @@ func Decide(ctx context.Context, c client.Client, workflowID string, d Decision)
 
 // A desk holds the approvals of one workflow that have no decision yet.
 type desk struct{ cases []*openCase }
+
+// desks has the desk of each workflow in this process, which all its sessions share,
+// since a workflow has one handler of each name. A replay has an Info of its own.
+var desks sync.Map // from weak.Pointer[workflow.Info] to *desk
+
+func deskOf(ctx workflow.Context) *desk {
+	info := workflow.GetInfo(ctx)
+	key := weak.Make(info)
+	d, known := desks.LoadOrStore(key, new(desk))
+	if !known {
+		runtime.AddCleanup(info, desks.Delete, any(key))
+	}
+	return d.(*desk)
+}
 
 type openCase struct {
 	approval toolbelt.Approval

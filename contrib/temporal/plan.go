@@ -17,6 +17,7 @@ type plan struct {
 	Activity        string        `json:"activity"`
 	Tool            string        `json:"tool"` // for use in a sentence
 	ReadOnly        bool          `json:"readOnly,omitempty"`
+	IsAnswer        bool          `json:"isAnswer,omitempty"`
 	Attempts        int32         `json:"attempts"`
 	Timeout         time.Duration `json:"timeout"`
 	Heartbeat       time.Duration `json:"heartbeat"`
@@ -72,7 +73,8 @@ func (t *Tools) lookUp(ctx context.Context, caller, name string) (plan, error) {
 func (t *Tools) planFor(spec toolbelt.Spec) plan {
 	p := plan{
 		Name: t.options.Name, Registry: t.fingerprint, LookedUp: true, Exposes: t.wouldExpose(spec),
-		Activity: activityType(t.options.Name, sharedActivity), Tool: subject(spec), ReadOnly: spec.ReadOnly, Attempts: 1,
+		Activity: activityType(t.options.Name, sharedActivity), Tool: subject(spec), Attempts: 1,
+		ReadOnly: spec.ReadOnly, IsAnswer: spec.IsAnswer,
 		Timeout:   min(cmp.Or(spec.Timeout, noTimeout), noTimeout) + timeoutMargin,
 		Heartbeat: t.options.HeartbeatTimeout, MaxPayloadBytes: t.options.MaxPayloadBytes,
 	}

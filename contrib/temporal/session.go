@@ -22,14 +22,14 @@ type Session struct {
 	OnApproval func(workflow.Context, toolbelt.Approval) error
 
 	tools    *Tools
-	desk     desk
+	desk     *desk
 	bytesOut int // of the arguments of running activities
 }
 
-// Start returns the session of a workflow, and sets the handlers behind [Pending]
-// and [Decide]. Call it once in each workflow: a later session takes the handlers over.
+// Start returns a session for a workflow, and sets the handlers behind [Pending]
+// and [Decide]. A workflow that uses several registries starts one session for each.
 func (t *Tools) Start(ctx workflow.Context) (*Session, error) {
-	s := &Session{tools: t}
+	s := &Session{tools: t, desk: deskOf(ctx)}
 	if err := s.desk.open(ctx); err != nil {
 		return nil, err
 	}
@@ -63,15 +63,13 @@ func (s *Session) Call(ctx workflow.Context, c toolbelt.Call) toolbelt.Result {
 const maxParallel = 8
 
 // CallAll answers the calls of one turn as [toolbelt.Registry.CallAll] does: up to
-// eight neighbouring read-only calls run side by side, and any other runs alone.
-// After a write that did not succeed, the registry holds back the same calls.
+// eight neighbouring read-only calls run side by side, any other runs alone, and a
+// [toolbelt.Answer] last. After a write that did not succeed, the registry holds
+// back the same calls.
 func (s *Session) CallAll(ctx workflow.Context, calls []toolbelt.Call) []toolbelt.Result {
 	results := make([]toolbelt.Result, len(calls))
 	plans := make([]plan, len(calls))
-	var failed []unsettled // of the writes, the first with each status
-	hasFailed := func(status toolbelt.Status) bool {
-		return slices.ContainsFunc(failed, func(w unsettled) bool { return w.Status == status })
-	}
+	var holding holders
 	reading := 0
 	// Reads end by themselves when ctx is cancelled, and each must leave its result.
 	patient, _ := workflow.NewDisconnectedContext(ctx)
@@ -80,41 +78,51 @@ func (s *Session) CallAll(ctx workflow.Context, calls []toolbelt.Call) []toolbel
 		p := s.tools.plan(ctx, c.Name)
 		plans[i] = p
 		switch {
-		case !p.LookedUp && hasFailed(toolbelt.StatusInterrupted): // such a history has no activity here
+		case !p.LookedUp && holding.has(toolbelt.StatusInterrupted): // such a history has no activity here
 			r := answer(toolbelt.StatusSkipped, p.Tool+" did not run, because the outcome of an earlier call is unknown.")
 			results[i] = r.result(c)
+		case p.IsAnswer:
 		case p.ReadOnly:
 			awaitReads(maxParallel - 1)
 			reading++
 			workflow.Go(ctx, func(ctx workflow.Context) {
-				results[i] = s.call(ctx, p, c, failed)
+				results[i] = s.call(ctx, p, c, holding)
+				holding.note(results[i], true)
 				reading--
 			})
 		default:
 			awaitReads(0)
-			results[i] = s.call(ctx, p, c, failed)
-			if isUnsettled(results[i]) && !hasFailed(results[i].Status) {
-				failed = append(failed, unsettledOf(results[i], false))
-			}
+			results[i] = s.call(ctx, p, c, holding)
+			holding.note(results[i], false)
 		}
 	}
 	awaitReads(0)
 
-	// A toolbelt.Answer does not stand if any call is unsettled. Only the registry
-	// knows which tools are answers, so a final read is made again with that news.
-	if other := slices.IndexFunc(results, isUnsettled); other >= 0 {
-		after := []unsettled{unsettledOf(results[other], true)}
-		for i, p := range plans {
-			if !results[i].Final || !p.ReadOnly || !p.LookedUp {
-				continue
-			}
-			again := s.call(ctx, p, calls[i], after)
-			if again.Status == toolbelt.StatusSkipped {
-				results[i] = again
-			}
+	for i, p := range plans {
+		if !p.IsAnswer {
+			continue
 		}
+		var after []unsettled
+		if other := slices.IndexFunc(results, isUnsettled); other >= 0 {
+			after = append(after, unsettledOf(results[other], true))
+		}
+		results[i] = s.call(ctx, p, calls[i], after)
 	}
 	return results
+}
+
+// holders are the calls of a turn that hold later ones back: the first with each status.
+type holders []unsettled
+
+func (h *holders) has(status toolbelt.Status) bool {
+	return slices.ContainsFunc(*h, func(u unsettled) bool { return u.Status == status })
+}
+
+func (h *holders) note(res toolbelt.Result, readOnly bool) {
+	holds := res.Job != "" || res.IsError() && !readOnly
+	if holds && !h.has(res.Status) {
+		*h = append(*h, unsettledOf(res, readOnly))
+	}
 }
 
 func (s *Session) call(ctx workflow.Context, p plan, c toolbelt.Call, after []unsettled) toolbelt.Result {

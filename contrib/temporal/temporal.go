@@ -2,6 +2,10 @@
 // to call. A tool's timeout and retry policy come from its [toolbelt.Spec], its
 // progress is its heartbeat, and a call that needs approval waits in its workflow.
 //
+// [New] wraps a registry, and [Tools.Register] puts it on a worker. A workflow calls
+// [Tools.Start], and then makes its calls with the [Session]. A reviewer, in any
+// process, lists approvals with [Pending] and answers them with [Decide].
+//
 // A workflow's history holds the arguments as the model sent them, and the text
 // and media of results. It never holds a result's Value or a private error. A tool
 // with secret arguments needs [Options.EncryptedPayloads].

@@ -221,15 +221,18 @@ func TestJobsAndAnswers(t *testing.T) {
 		"answer ship":    "ok ok",
 		"answer decline": "skipped failed",
 		"export answer":  "ok skipped",
+		"scan ship":      "ok skipped",
 	} {
 		t.Run(names, func(t *testing.T) {
 			shop := adaptertest.NewShop(t)
 			shop.AddExport(t)
 			shop.AddAnswer(t)
+			scan := func(context.Context) (any, error) { <-t.Context().Done(); return "scanned", nil }
+			require.NoError(t, shop.Add(tool("scan", scan, toolbelt.ReadOnly(), toolbelt.Background(time.Millisecond))))
 			results := sceneOf(t, shop.Registry, strings.Fields(names)...).play(t)
 			assert.Equal(t, want, statuses(results))
 			assert.Equal(t, names == "answer ship", results[0].Final)
-			assert.Equal(t, results[0].Name == "export", results[0].Job != "")
+			assert.Equal(t, results[0].Name == "export" || results[0].Name == "scan", results[0].Job != "")
 		})
 	}
 }
