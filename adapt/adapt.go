@@ -1,10 +1,14 @@
 // Package adapt fits a registry's tools to the frameworks whose interfaces can
 // be met without importing them: langchaingo and Microsoft's agent framework.
 //
-// It also has what a host sets for any adapter: [WithKeys] and [WithoutPause].
+// [LangChain] and [AgentFramework] take the tools that the registry lists now. A
+// failed call is returned as text, since an error would end the run or hide the reason.
 //
-// Each function takes the tools that the registry lists now. A failed call is
-// returned as text, never as an error, which would end the run or hide the reason.
+// Three names serve every adapter, those in contrib too. [WithKeys] keeps a run that
+// is started again from repeating a write. [Paused] is how a loop stops for approval,
+// and [WithoutPause] lets it go on instead.
+//
+// The other functions are for writing an adapter.
 package adapt
 
 import (
@@ -49,6 +53,12 @@ func (t tool) Name() string { return t.spec.PortableName() }
 
 func (t tool) call(ctx context.Context, args string) string {
 	call := toolbelt.Call{Name: t.spec.Name, Args: args}
+	switch {
+	case t.spec.Deferred != nil: // the model would be told of tools that the framework never gets
+		call.Problem = "this agent cannot load tools on demand"
+	case strings.TrimSpace(args) == "": // neither framework says why the reply ended
+		call.Problem = EmptyProblem(t.spec)
+	}
 	call.IdempotencyKey = Key(ctx, t.spec, call)
 	return Text(t.reg.Call(ctx, call))
 }

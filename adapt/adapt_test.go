@@ -74,3 +74,19 @@ func BenchmarkOverhead(b *testing.B) {
 		}
 	})
 }
+
+func TestACallWithoutArgumentsMayHaveBeenCutOff(t *testing.T) {
+	shop := adaptertest.NewShop(t)
+	text, err := adapt.LangChain(shop.Registry)[1].Call(t.Context(), "")
+	require.NoError(t, err)
+	assert.Contains(t, text, "cut off")
+	assert.Empty(t, shop.Ran())
+}
+
+func TestASearchDoesNotPromiseToolsThatCannotBeCalled(t *testing.T) {
+	view, err := adaptertest.NewShop(t).OnDemand()
+	require.NoError(t, err)
+	text, err := adapt.LangChain(view)[0].Call(t.Context(), `{"query":"ship"}`)
+	require.NoError(t, err)
+	assert.Contains(t, text, "cannot load tools")
+}

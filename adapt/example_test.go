@@ -39,6 +39,29 @@ func ExampleLangChain() {
 	// Output: shout HELLO
 }
 
+func ExampleWithKeys() {
+	reg := toolbelt.NewRegistry()
+	ship := func(_ context.Context, order string) (string, error) {
+		fmt.Println("shipping", order)
+		return "shipped", nil
+	}
+	if err := reg.Add(toolbelt.Func("ship", "Ship an order.", ship, toolbelt.Arg("order", ""))); err != nil {
+		log.Fatal(err)
+	}
+
+	ctx := adapt.WithKeys(context.Background(), func(_ context.Context, c toolbelt.Call) string {
+		return "ticket-42/" + c.Name // this run makes each kind of write once
+	})
+	for range 2 { // the run is started again
+		text, _ := adapt.LangChain(reg)[0].Call(ctx, `{"order":"A-1"}`)
+		fmt.Println(text)
+	}
+	// Output:
+	// shipping A-1
+	// shipped
+	// shipped
+}
+
 func ExampleAgentFramework() {
 	ctx := context.Background()
 	reg := shouting()

@@ -2,6 +2,8 @@ package adapt_test
 
 import (
 	"context"
+	"encoding/json"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/adapt"
+	"github.com/toolbelt/toolbelt/internal/testkit/adaptertest"
 )
 
 func TestFixedSpecsNeedOneCallersView(t *testing.T) {
@@ -22,4 +25,17 @@ func TestFixedSpecsNeedOneCallersView(t *testing.T) {
 		require.NoError(t, err)
 		assert.Len(t, specs, tools)
 	}
+}
+
+// The file is never rewritten. Its approval carries the version.
+func TestAStoredPauseOpens(t *testing.T) {
+	stored, err := os.ReadFile("testdata/paused-v1.json")
+	require.NoError(t, err)
+	var paused adapt.Paused
+	require.NoError(t, json.Unmarshal(stored, &paused))
+	assert.Equal(t, adaptertest.Calls("read", "refund", "ship").Calls, paused.Calls)
+	require.Len(t, paused.Results, 3)
+	assert.Equal(t, "read is done", paused.Results[0].Text)
+	assert.JSONEq(t, `{"order":"A-1"}`, string(paused.Results[1].Parked.Args))
+	assert.Equal(t, toolbelt.StatusSkipped, paused.Results[2].Status)
 }
