@@ -76,8 +76,27 @@ func TestArguments_SchemasAreEnforced(t *testing.T) {
 			version: v30, schema: `{type: number, minimum: 0, exclusiveMinimum: true, maximum: 0x10, exclusiveMaximum: false}`,
 			valid: []string{`0.1`, `16`}, invalid: []string{`0`, `17`},
 		},
-		"an empty enum":   {version: v31, schema: `{type: string, enum: []}`, valid: []string{`"a"`}, invalid: []string{`{}`}},
-		"an unquoted one": {version: v30, schema: `{type: string, enum: [2020-01-01, 1.10, no]}`, valid: []string{`"2020-01-01"`, `"1.10"`, `"no"`}},
+		"a timestamp": {
+			version: v30, schema: `{type: string, format: date-time, nullable: true}`,
+			valid: []string{`"2027-01-02T03:04:05+02:00"`, `null`}, invalid: []string{`"tomorrow"`, `"2027-02-30T03:04:05Z"`},
+		},
+		"a format behind a reference": {
+			version: v30, schema: `{$ref: '@A'}`, components: `A: {type: array, items: {type: string, format: uuid}}`,
+			valid: []string{`["123e4567-e89b-42d3-a456-426614174000"]`}, invalid: []string{`["123"]`},
+		},
+		"variants that differ only in format": {
+			version: v30, schema: `{oneOf: [{type: string, format: date}, {type: string, format: email}]}`,
+			valid: []string{`"2027-01-02"`, `"a@example.com"`}, invalid: []string{`"a"`},
+		},
+		"a format that its example contradicts": {
+			version: v30, schema: `{type: string, format: uri, example: a/b}`, valid: []string{`"c/d"`},
+		},
+		"a format beside a pattern": {
+			version: v30, schema: `{type: string, format: uuid, pattern: '^[0-9a-f]+$'}`, valid: []string{`"12ab"`}, invalid: []string{`"x"`},
+		},
+		"a format with several notations": {version: v30, schema: `{type: string, format: duration}`, valid: []string{`"30s"`, `"PT30S"`}},
+		"an empty enum":                   {version: v31, schema: `{type: string, enum: []}`, valid: []string{`"a"`}, invalid: []string{`{}`}},
+		"an unquoted one":                 {version: v30, schema: `{type: string, enum: [2020-01-01, 1.10, no]}`, valid: []string{`"2020-01-01"`, `"1.10"`, `"no"`}},
 		"an enum on the list": {
 			version: v30, schema: `{type: array, items: {type: string}, enum: [a]}`,
 			valid: []string{`["a"]`}, invalid: []string{`["b"]`},
@@ -161,6 +180,12 @@ func TestArguments_UnionOfBodiesIsOneArgument(t *testing.T) {
 	f := withSchema(t, v30, `{oneOf: [{type: array}, {type: object, required: [a]}]}`, "")
 	assert.Equal(t, `{"a":1}`, f.send(`{"body":{"a":1}}`).body)
 	f.refuse(`{"body":{}}`)
+}
+
+func TestArguments_FormatsAreShownPlainlyAndNamedInRefusals(t *testing.T) {
+	f := withSchema(t, v30, `{properties: {due: {type: string, format: date}}}`, "")
+	assert.Contains(t, f.schema(), `"due":{"type":"string","format":"date"}`)
+	assert.Contains(t, f.refuse(`{"due":"31 January"}`), "due: must be in the date format")
 }
 
 func TestDefinitions_ShowAUnionOfConstantsAsAnEnum(t *testing.T) {

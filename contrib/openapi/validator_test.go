@@ -153,14 +153,14 @@ func (c *example) validate(s *openapi3.Schema, value any) error {
 	return s.VisitJSON(value, opts...)
 }
 
-// breaks reports whether value breaks a rule of s other than a format, which is
-// only an annotation, or a discriminator that the value's own variant makes optional.
+// breaks reports whether value breaks a rule of s other than a number's
+// format, or a discriminator that the value's own variant makes optional.
 func (c *example) breaks(s *openapi3.Schema, value any) bool {
 	err := c.validate(s, value)
 	return err != nil && !notARule.MatchString(err.Error())
 }
 
-var notARule = regexp.MustCompile(`match the format|is not valid (date|uri|email|uuid)|must be an int(32|64)|value should be between|discriminator`)
+var notARule = regexp.MustCompile(`match the format "?(int|byte)|must be an int(32|64)|value should be between|discriminator`)
 
 // valid returns a value that kin-openapi finds valid.
 func (c *example) valid(g *generator, s *openapi3.Schema) (any, bool) {

@@ -99,6 +99,16 @@ func TestAModelCannotSetASuppliedFieldByItsOtherName(t *testing.T) {
 	refuses(t, tool, `{"tenant_id":"theirs"}`)
 }
 
+func TestSupplyOfAFieldThatTheMessageLacksIsAMistake(t *testing.T) {
+	supply := func(name string) toolbelt.Option {
+		return toolbelt.Supply(name, func(context.Context) (string, error) { return "ours", nil })
+	}
+	const body = `string tenant_id = 1 [json_name = "org"]; string region = 2;`
+	assert.ErrorContains(t, echoTool(t, body, supply("regoin")).Err(), `no argument "regoin"; did you mean "region"?`)
+	assert.ErrorContains(t, echoTool(t, body).With(supply("account")).Err(), `no argument "account"`)
+	assert.ErrorContains(t, echoTool(t, body, supply("tenant_id")).Err(), `"tenant_id"`)
+}
+
 func TestARequiredFieldWithTwoNamesComesFromTheHostOrByEither(t *testing.T) {
 	const body = `string tenant_id = 1 [json_name = "org", (behavior) = REQUIRED];`
 	tenant := toolbelt.Supply("org", func(context.Context) (string, error) { return "ours", nil })
