@@ -111,7 +111,7 @@ func (p *Pages) keep(ctx context.Context, whole reading.Result, wasCut bool) (pr
 			return "", err
 		}
 	}
-	pages, err := whole.Answer(reading.Question{})
+	pages, err := p.ask(id, whole, reading.Question{})
 	return whole.Preview(answer.HowToReadMore(id, len(pages), wasCut)), err
 }
 
@@ -165,9 +165,8 @@ func (p *Pages) load(ctx context.Context, id string, number int) (*part, error) 
 }
 
 func (p *Pages) answer(ctx context.Context, id string, first *part, q reading.Question) ([]string, error) {
-	key := fmt.Sprintf("%s %q", id, q)
 	p.mu.Lock()
-	pages, isKnown := p.answers.Get(key)
+	pages, isKnown := p.answers.Get(answerKey(id, q))
 	p.mu.Unlock()
 	if isKnown {
 		return pages, nil
@@ -176,8 +175,16 @@ func (p *Pages) answer(ctx context.Context, id string, first *part, q reading.Qu
 	if err != nil {
 		return nil, err
 	}
-	pages, err = whole.Answer(q)
+	return p.ask(id, whole, q)
+}
+
+func answerKey(id string, q reading.Question) string { return fmt.Sprintf("%s %q", id, q) }
+
+// ask works out an answer, and keeps it if it has more pages to come.
+func (p *Pages) ask(id string, whole reading.Result, q reading.Question) ([]string, error) {
+	pages, err := whole.Answer(q)
 	if len(pages) > 1 {
+		key := answerKey(id, q)
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.answers.Put(key, pages, len(key)+len(pages)*whole.Size)

@@ -101,15 +101,16 @@ func (q *queue[T]) write(ctx context.Context, s *Store, key string) (written boo
 	batch := slices.Clone(q.waiting)
 	s.mu.Unlock()
 
-	before := Encode(record)
 	verdicts := make(map[*edit[T]]bool, len(batch))
 	var ttl time.Duration
 	for _, e := range batch {
 		verdicts[e] = e.change(record)
 		ttl = max(ttl, e.ttl)
 	}
-	if !bytes.Equal(Encode(record), before) {
-		value := edited(s, record, ttl)
+	encoded := Encode(record)
+	isUnchanged := isStored(old, encoded) || old == nil && (*record).Empty()
+	if !isUnchanged {
+		value := s.edited(encoded, (*record).Empty(), ttl)
 		written, err = s.Swap(ctx, key, old, value.Bytes, value.TTL)
 		if !written {
 			return false, err
@@ -133,12 +134,19 @@ func (q *queue[T]) write(ctx context.Context, s *Store, key string) (written boo
 // A write that was given up on may still arrive, with the edits of calls that have
 // ended since. It must not find the value that it expects. So each value has a
 // random stamp, and an empty record is kept for a while, unless it is in memory.
-func edited[T Editable](s *Store, record *T, ttl time.Duration) Value {
-	if (*record).Empty() {
+func (s *Store) edited(encoded []byte, isEmpty bool, ttl time.Duration) Value {
+	if isEmpty {
 		if _, isInMemory := s.backend.(*Memory); isInMemory {
 			return Value{}
 		}
 		ttl = 2 * Timeout
 	}
-	return Value{Bytes: marshal(envelope[T]{Version: Version, Data: record, Stamp: rand.Uint32()}), TTL: ttl}
+	return Value{Bytes: fmt.Appendf(withoutBrace(encoded), `,"stamp":%d}`, rand.Uint32()), TTL: ttl}
+}
+
+// isStored reports whether stored is the encoded record, with any stamp.
+func isStored(stored, encoded []byte) bool { return bytes.HasPrefix(stored, withoutBrace(encoded)) }
+
+func withoutBrace(object []byte) []byte {
+	return object[:len(object)-1]
 }

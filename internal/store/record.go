@@ -53,9 +53,8 @@ func Digest(parts ...string) string {
 }
 
 type envelope[T any] struct {
-	Version int    `json:"v"`
-	Data    *T     `json:"data"`
-	Stamp   uint32 `json:"stamp,omitempty"` // see edited
+	Version int `json:"v"`
+	Data    *T  `json:"data"` // in a record from Edit, a stamp follows it
 }
 
 // Encode returns the stored form of a record, which must be plain data.
