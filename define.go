@@ -192,7 +192,7 @@ func (c *Callable) compileSchema() error {
 	aboutTypes.Supplied = nil
 	aboutTypes.Conversions, aboutTypes.Tags = nil, nil // they may be for the result; each option checks that it fits
 	if !reflect.ValueOf(aboutTypes).IsZero() {
-		return errors.New("the options Arg, Enum, Union, SchemaFor, Validator and ShowValidateErrors describe Go types; put this in the schema")
+		return errors.New("the options Arg, Enum, Union, Required, SchemaFor, Validator and ShowValidateErrors describe Go types; put this in the schema")
 	}
 	checker, err := dynamic.NewChecker(config)
 	if err != nil {
@@ -226,6 +226,9 @@ func (c *Callable) compileOutput() error {
 
 // narrowOutput applies ResultFields to the output schema, which for a typed tool also checks them.
 func (c *Callable) narrowOutput() error {
+	if c.resultFields != nil && c.out.Implements(reflect.TypeFor[Texter]()) {
+		return fmt.Errorf("option ResultFields: %s has a ResultText, which decides what a model reads; leave the other fields out there", c.out)
+	}
 	if c.resultFields == nil || c.spec.OutputSchema == nil {
 		return nil
 	}

@@ -38,7 +38,7 @@ func TestARuleThatStopsHoldingAfterTheCheck(t *testing.T) {
 	decode := func(json.RawMessage) ([]string, error) {
 		decodes++
 		if decodes > 1 {
-			return nil, &toolbelt.ArgumentError{Problems: []struct{ Path, Message string }{{Path: "at", Message: "must be in the future"}}}
+			return nil, &toolbelt.ArgumentError{Problems: []toolbelt.Problem{{Path: "at", Message: "must be in the future"}}}
 		}
 		return []string{"soon"}, nil
 	}

@@ -36,6 +36,10 @@ type Result struct {
 	Final     bool // the tool marked this as the answer that ends the agent's loop
 	Reused    bool // it came from the cache, or from an earlier call with the same idempotency key
 
+	// Late is set only for an [Observer]. It is the end of a run whose call was
+	// answered before, as a job or as interrupted.
+	Late bool `json:",omitempty"`
+
 	Repairs    []Repair      // the slips that were fixed in the call; at most 1,000 are listed
 	RetryAfter time.Duration // how long to wait before trying again, when that is known
 	Parked     *Approval     // set while the call waits for a decision; see [Registry.Resume]
@@ -46,10 +50,6 @@ type Result struct {
 	// Loaded has the tools that this call loaded, if it was a search in a view
 	// from [Registry.OnDemand]. Package provider shows them to the model.
 	Loaded []Spec `json:",omitempty"`
-
-	// Late is set only for an [Observer]. It is the end of a run whose call was
-	// answered before, as a job or as interrupted.
-	Late bool `json:",omitempty"`
 }
 
 // fill is the one place that makes a Result. It sets each field of the zero r
@@ -254,13 +254,17 @@ func RetryAfter(err error, wait time.Duration) error {
 
 // An ArgumentError is the [Result.Err] of a call whose arguments were refused.
 type ArgumentError struct {
-	Problems []struct{ Path, Message string }
+	Problems []Problem
 }
+
+// A Problem is one reason to refuse a call. Path reads like people[1].age, and is
+// empty for the call as a whole.
+type Problem = struct{ Path, Message string }
 
 func newArgumentError(problems []args.Problem) *ArgumentError {
 	e := new(ArgumentError)
 	for _, p := range problems {
-		e.Problems = append(e.Problems, struct{ Path, Message string }{p.Path, p.Message})
+		e.Problems = append(e.Problems, Problem{p.Path, p.Message})
 	}
 	return e
 }

@@ -203,3 +203,22 @@ func TestAReaderInsideAResultIsNamedAndLeftUnread(t *testing.T) {
 	assert.Contains(t, string(tool.Spec().OutputSchema), `"Buffer":{"type":["string","null"]}`)
 	assert.Equal(t, len("content"), body.Len())
 }
+
+type summary struct{ Title, Email string }
+
+func (s summary) ResultText() string { return s.Title + " " + s.Email }
+
+func TestResultFieldsAreNeverIgnored(t *testing.T) {
+	for name, c := range map[string]struct{ text, want string }{
+		"after a BOM":    {"\uFEFF" + `{"a":1,"b":2}`, `{"a":1}`},
+		"JSON Lines":     {"{\"a\":1,\"b\":2}\r\n\r\n{\"a\":3,\"b\":4}\r\n", "{\"a\":1}\n{\"a\":3}"},
+		"none is there":  {`{"error":"rate limited"}`, "The result has none of the expected fields: a."},
+		"an empty value": {`{ }`, `{}`},
+		"prose":          {"no such record", "no such record"},
+	} {
+		tool := toolbelt.Func("get", "", func(context.Context, struct{}) (string, error) { return c.text, nil }, toolbelt.ResultFields("a"))
+		assert.Equal(t, c.want, tool.Call(t.Context(), `{}`).Text, name)
+	}
+	texter := toolbelt.Func("get", "", func(context.Context, struct{}) (summary, error) { return summary{}, nil }, toolbelt.ResultFields("Title"))
+	assert.ErrorContains(t, texter.Err(), "has a ResultText")
+}

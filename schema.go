@@ -15,7 +15,6 @@ import (
 	"github.com/toolbelt/toolbelt/internal/args/dynamic"
 	"github.com/toolbelt/toolbelt/internal/args/typed"
 	"github.com/toolbelt/toolbelt/internal/gotype"
-	"github.com/toolbelt/toolbelt/internal/jsonx"
 	"github.com/toolbelt/toolbelt/internal/names"
 	"github.com/toolbelt/toolbelt/internal/output"
 )
@@ -127,10 +126,12 @@ func Tags[T any](tags map[string]string) Option {
 	}).about(func(d *definition) error {
 		added := slices.Collect(maps.Values(tags))
 		switch {
-		case slices.ContainsFunc(added, func(tag string) bool { return gotype.Has(reflect.StructTag(tag), "secret") }):
+		case slices.ContainsFunc(added, func(tag string) bool { return gotype.IsSecret(reflect.StructTag(tag)) }):
 			return nil // it may be behind any interface, as the result of a Dynamic tool is
 		case slices.ContainsFunc(added, func(tag string) bool { return strings.Contains(tag, gotype.HidesInput) }):
-			return inInput[T](d)
+			if err := inInput[T](d); err != nil {
+				return fmt.Errorf(`%w (json:"-" hides a field of the input; toolbelt:"secret" keeps one out of results)`, err)
+			}
 		}
 		return inInputOrResult[T](d)
 	})
@@ -150,9 +151,8 @@ func Required[T any](fields ...string) Option {
 		var known []string
 		for _, f := range gotype.Plain.Of(t).Fields {
 			known = append(known, f.GoName)
-			tag := fmt.Sprintf(`required:"%t"`, slices.Contains(fields, f.GoName))
-			d.types.Tags = d.types.Tags.With(f.Owner, f.GoName, tag)
 		}
+		put(&d.types.Required, t, slices.Clone(fields))
 		for _, name := range fields {
 			if !slices.Contains(known, name) {
 				return fmt.Errorf("%s has no field %s%s", t, name, names.Suggest(name, known))
@@ -272,8 +272,9 @@ func Validator(v *validator.Validate) Option {
 }
 
 // Supply has the host fill the top-level argument with this JSON name from each
-// call's context. A field tagged json:"-" goes by its Go name. A model neither sees nor can set it, and it is part of cache
-// and approval keys. If value fails, the tool does not run.
+// call's context. A field tagged json:"-" goes by its Go name. A model neither sees
+// nor can set it, and it is part of cache and approval keys. If value fails, the
+// tool does not run.
 //
 // Tag the field toolbelt:"host" as well, and forgetting this option becomes a
 // definition error.
@@ -292,7 +293,7 @@ func Supply[T any](name string, value func(context.Context) (T, error)) Option {
 		return nil
 	}).sharedWhere(func(d *definition) error { // a Dynamic tool may be supplied with a key that its schema leaves out
 		// A name that is nested or spelled otherwise counts, so that it is a mistake and is not left to the model.
-		if d.schema != nil && strings.Contains(names.Fold(*d.schema), names.Fold(jsonx.Quote(name))) || d.schema == nil && d.types.HasArgument(d.in, name) {
+		if d.schema != nil && dynamic.HasProperty(*d.schema, name) || d.schema == nil && d.types.HasArgument(d.in, name) {
 			return nil
 		}
 		return fmt.Errorf("the input has no argument %q", name)
@@ -347,7 +348,8 @@ func OutputSchema(schema json.RawMessage) Option {
 
 // ResultFields shows a model only these fields of a result, such as "title" or
 // "user.login". A list on the way stands for each of its items. The output schema
-// follows, and [Result.Value] stays whole. A text that is not JSON stays as it is.
+// follows, and [Result.Value] stays whole. A text that is neither JSON nor JSON Lines
+// stays as it is.
 //
 // It goes on a tool.
 func ResultFields(paths ...string) Option {

@@ -3,9 +3,11 @@ package gotype
 import (
 	"database/sql/driver"
 	"encoding/json"
+	"errors"
 	"math/big"
 	"net/url"
 	"reflect"
+	"regexp"
 	"strings"
 	"time"
 
@@ -144,12 +146,14 @@ func fieldConversion(t reflect.Type) *Conversion {
 }
 
 // columnForms says how PostgreSQL writes the types that pgx has under these names.
-var columnForms = map[string]struct{ format, words string }{
-	"Date":     {"date", `a date such as "2027-01-31"`},
-	"UUID":     {"uuid", "a UUID"},
-	"Time":     {"", `a time of day such as "15:04:05"`},
-	"Interval": {"", `an interval such as "01:30:00" or "1 mon 2 day 00:00:00"`},
-	"Numeric":  {"", "a decimal number"},
+// pgx's own readers trust a database, and would take "25:61:00" for a time.
+var columnForms = map[string]struct{ format, words, pattern string }{
+	"Date":     {"date", `a date such as "2027-01-31"`, `^\d{4}-\d\d-\d\d$`},
+	"UUID":     {"uuid", "a UUID", `^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`},
+	"Time":     {"", `a time of day such as "15:04:05"`, `^(([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?|24:00:00(\.0{1,6})?)$`},
+	"Interval": {"", `an interval such as "01:30:00" or "1 mon 2 day 00:00:00"`, `^([+-]?\d{1,8} (year|mon|day)s?( |$))*([+-]?\d{1,9}:[0-5]\d:[0-5]\d(\.\d{1,6})?)?$`},
+	"Bits":     {"", "a string of zeros and ones", `^[01]*$`},
+	"Numeric":  {"", "a decimal number", ""},
 }
 
 // driverConversion reads and writes a wrapper as a database would, through its Scan and Value.
@@ -167,8 +171,16 @@ func driverConversion(t reflect.Type) *Conversion {
 	case name == "Numeric":
 		c.Plain = Number
 	}
+	form := regexp.MustCompile("")
+	if strings.HasSuffix(inner.PkgPath(), "/pgtype") {
+		form = regexp.MustCompile(columnForms[name].pattern)
+	}
 	c.FromPlain = func(plain any, target reflect.Value) error {
 		switch value := plain.(type) {
+		case string:
+			if !form.MatchString(value) {
+				return errors.New("it is not in the column's form")
+			}
 		case json.Number:
 			plain = withoutExponent(value.String())
 		case time.Time:

@@ -37,6 +37,10 @@ type Rules struct {
 	Tags        Overlay
 	Enums       map[reflect.Type][]any
 	Conversions map[reflect.Type]*Conversion
+
+	// Required lists, by Go name, the only fields of a struct that must be given. It
+	// covers the promoted ones, unless a struct that embeds this one has a list too.
+	Required map[reflect.Type][]string
 }
 
 // An Index finds the facts about types under one set of rules, and keeps them.
@@ -51,7 +55,7 @@ var Plain = new(Index)
 
 // NewIndex returns the index of types under rules.
 func NewIndex(rules Rules) *Index {
-	if len(rules.Tags)+len(rules.Enums)+len(rules.Conversions) == 0 {
+	if len(rules.Tags)+len(rules.Enums)+len(rules.Conversions)+len(rules.Required) == 0 {
 		return Plain
 	}
 	return &Index{rules: rules}
@@ -167,7 +171,7 @@ func isInterface(t reflect.Type) (holds, lookInside bool) { return t.Kind() == r
 func (x *Index) declaresSecret(t reflect.Type) (holds, lookInside bool) {
 	if t.Kind() == reflect.Struct {
 		for f := range t.Fields() {
-			if Has(x.Tag(t, f), "secret") {
+			if IsSecret(x.Tag(t, f)) {
 				return true, false
 			}
 		}
@@ -186,7 +190,7 @@ func (x *Index) losesFields(t reflect.Type) (holds, lookInside bool) {
 	}
 	for f := range t.Fields() {
 		isPrivate := !f.IsExported() && !f.Anonymous
-		if isPrivate || f.Tag.Get("json") == "-" || Has(f.Tag, "secret") {
+		if isPrivate || f.Tag.Get("json") == "-" || IsSecret(f.Tag) {
 			return true, false
 		}
 	}

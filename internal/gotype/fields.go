@@ -1,6 +1,7 @@
 package gotype
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -66,6 +67,7 @@ type Field struct {
 	ViaError            bool // it is promoted from an embedded error
 
 	namedByTag bool
+	listed     *[]string // the entry of Rules.Required that covers it, if one does
 }
 
 func (x *Index) fieldsOf(t reflect.Type) (list, clashing []Field) {
@@ -107,6 +109,10 @@ func (x *Index) collect(t reflect.Type, parent Field, outer []reflect.Type) (all
 	if slices.Contains(outer, t) {
 		return nil
 	}
+	listed := parent.listed
+	if own, hasOwn := x.rules.Required[t]; hasOwn && listed == nil {
+		listed = &own
+	}
 	for declared := range t.Fields() {
 		tag := x.Tag(t, declared)
 		target := declared.Type
@@ -117,6 +123,9 @@ func (x *Index) collect(t reflect.Type, parent Field, outer []reflect.Type) (all
 		if !declared.IsExported() && !isEmbedded || tag.Get("json") == "-" {
 			continue
 		}
+		if listed != nil {
+			tag = reflect.StructTag(fmt.Sprintf(`required:"%t" `, slices.Contains(*listed, declared.Name))) + tag
+		}
 		parts := strings.Split(tag.Get("json"), ",")
 		name, options := parts[0], parts[1:]
 		f := Field{
@@ -126,10 +135,11 @@ func (x *Index) collect(t reflect.Type, parent Field, outer []reflect.Type) (all
 			OmitEmpty:   slices.Contains(options, "omitempty"),
 			OmitZero:    slices.Contains(options, "omitzero"),
 			Quoted:      slices.Contains(options, "string") && IsScalar(target),
-			Secret:      parent.Secret || Has(tag, "secret"),
+			Secret:      parent.Secret || IsSecret(tag),
 			ViaPointer:  parent.ViaPointer,
 			ViaError:    parent.ViaError,
 			namedByTag:  ValidName(name),
+			listed:      listed,
 		}
 		if isEmbedded && !f.namedByTag {
 			f.ViaPointer = f.ViaPointer || target != declared.Type

@@ -87,6 +87,9 @@ func foreignKeywords(tag reflect.StructTag) (list []Keyword) {
 	for _, key := range keywordTags {
 		add(key, key)
 	}
+	if name := awsMinimums[tag.Get("type")]; name != "" {
+		add(name, "min")
+	}
 	add("description", "doc")
 	add("readOnly", "readonly")
 	for _, key := range []string{"enum", "enums"} {
@@ -100,6 +103,23 @@ func foreignKeywords(tag reflect.StructTag) (list []Keyword) {
 		}
 	}
 	return list
+}
+
+// awsMinimums has what the tag min means in the AWS SDK v1, by the field's tag type.
+var awsMinimums = map[string]string{
+	"string": "minLength", "list": "minItems", "map": "minProperties",
+	"integer": "minimum", "long": "minimum", "float": "minimum", "double": "minimum",
+}
+
+// IsSecret reports whether a field's tags make it a secret, in our words or in those of JSON Schema.
+func IsSecret(tag reflect.StructTag) bool {
+	if !strings.Contains(string(tag), "writeOnly") && !strings.Contains(string(tag), "password") {
+		return Has(tag, "secret")
+	}
+	return Has(tag, "secret") || slices.ContainsFunc(Keywords(tag), func(k Keyword) bool {
+		isSet := k.Value == "" || strings.EqualFold(k.Value, "true")
+		return k.Name == "writeOnly" && isSet || k.Name == "format" && k.Value == "password"
+	})
 }
 
 // descriptionOf returns what a field's tags say of it in prose.

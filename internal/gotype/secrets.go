@@ -73,7 +73,7 @@ func (c *collector) walk(v reflect.Value, at position) {
 	case reflect.Struct:
 		for f, value := range v.Fields() {
 			inner := at
-			inner.secret = at.secret || Has(c.index.Tag(v.Type(), f), "secret")
+			inner.secret = at.secret || IsSecret(c.index.Tag(v.Type(), f))
 			inner.private = at.private || !f.IsExported() && !f.Anonymous
 			c.walk(value, inner)
 		}

@@ -52,6 +52,22 @@ func (f Fields) Keep(text string) string {
 	return string(f.appendKept(nil, &jsonx.Scanner{Src: text}))
 }
 
+// keepInLines is Keep for each line, if text is JSON Lines.
+func (f Fields) keepInLines(text string) (kept string, areLines bool) {
+	var lines []string
+	for line := range strings.Lines(text) {
+		switch {
+		case jsonx.IsContainer(line):
+			lines = append(lines, f.Keep(line))
+		case strings.TrimSpace(line) != "":
+			return "", false
+		}
+	}
+	return strings.Join(lines, "\n"), lines != nil
+}
+
+func (f Fields) topNames() string { return strings.Join(slices.Sorted(maps.Keys(f)), ", ") }
+
 func (f Fields) appendKept(b []byte, s *jsonx.Scanner) []byte {
 	switch opener := s.Peek(); {
 	case f != nil && opener == '[':

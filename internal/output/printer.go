@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"reflect"
+	"strings"
 	"sync/atomic"
 	"unsafe"
 
@@ -88,14 +89,23 @@ func (p *Printer) narrowed(ctx context.Context, value any, budget int, secrets *
 		return p.Text(ctx, value, budget, secrets)
 	}
 	whole, err := p.Text(ctx, value, maxUnnarrowedBytes, secrets)
+	text := strings.TrimPrefix(whole.Content, "\uFEFF")
 	switch {
 	case err != nil:
 		return Text{}, err
 	case whole.Cut && !whole.IsJSON:
 		return Text{}, safetext.NewPublic("it is too large")
-	case !jsonx.IsContainer(whole.Content):
+	case !jsonx.IsContainer(text):
+		if kept, areLines := p.Fields.keepInLines(text); areLines {
+			value = kept
+		}
 		return p.Text(ctx, value, budget, secrets)
 	}
-	content, cut, err := p.JSON(ctx, json.RawMessage(p.Fields.Keep(whole.Content)), budget, secrets)
+	kept := p.Fields.Keep(text)
+	isStruct := reflect.Indirect(reflect.ValueOf(value)).Kind() == reflect.Struct // whose fields were checked at start-up
+	if kept == "{}" && !isStruct && strings.Contains(text, ":") {
+		return p.Text(ctx, "The result has none of the expected fields: "+p.Fields.topNames()+".", budget, secrets)
+	}
+	content, cut, err := p.JSON(ctx, json.RawMessage(kept), budget, secrets)
 	return Text{content, true, cut || whole.Cut}, err
 }

@@ -120,6 +120,19 @@ func read(text string, defs *Definitions) (jsonx.Value, *schema.Document, error)
 	return written, document, err
 }
 
+// HasProperty reports whether a schema names this property anywhere, in any spelling.
+func HasProperty(text, name string) (found bool) {
+	written, _ := schema.Parse(text)
+	written.Walk(func(v *jsonx.Value) {
+		for _, item := range v.Items {
+			isDeclared := v.Key == "properties" && names.Fold(item.Key) == names.Fold(name)
+			isRequired := v.Key == "required" && names.Fold(item.Text) == names.Fold(name)
+			found = found || isDeclared || isRequired
+		}
+	})
+	return found
+}
+
 // Describe returns a schema that is only shown, such as that of a result, with the shared definitions that it needs.
 func Describe(text string, defs *Definitions) (string, error) {
 	written, document, err := read(text, defs)

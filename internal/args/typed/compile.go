@@ -166,8 +166,13 @@ func (c *compiler) finish() {
 		c.compileLimits(n)
 	}
 	for _, o := range c.order {
-		o.plain = o.groups == nil && o.structRules == nil && o.hidden == nil
+		o.plain = o.groups == nil && o.structRules == nil && o.hidden == nil && o.unshown == nil
 		c.checkDependencies(o)
+		for _, f := range o.unshown {
+			if f.defaultValue == nil && f.zeroFails() {
+				c.mistake(f.node.site, "it is hidden from the model, and its rules refuse its zero value; fill it with the option Supply, or change its tags with Tags")
+			}
+		}
 		for _, f := range o.fields {
 			optional := f.OmitEmpty || f.OmitZero || f.conditional || f.skipsZero || f.mayBeAbsent || f.node.isIndirect()
 			f.required = f.forced || f.defaultValue == nil && (!optional || f.zeroFails())
@@ -230,7 +235,7 @@ func (n *node) zeroFails(getsDefaults bool) bool {
 }
 
 func (o *object) fillsWhenAbsent() bool {
-	return len(o.structRules) > 0 || slices.ContainsFunc(o.fields, func(f *field) bool {
+	return len(o.structRules) > 0 || o.unshown != nil || slices.ContainsFunc(o.fields, func(f *field) bool {
 		return f.defaultValue != nil || f.node.kind == kindStruct && f.node.object.fillsWhenAbsent()
 	})
 }
@@ -244,7 +249,7 @@ func (c *compiler) checkDefaults() {
 		}
 	}
 	for _, o := range c.order {
-		for _, f := range o.fields {
+		for _, f := range slices.Concat(o.fields, o.unshown) {
 			if f.defaultValue != nil {
 				c.checkDefault(f)
 			}

@@ -29,12 +29,16 @@ func (c Config) Holds(t reflect.Type, test func(reflect.Type) bool) bool {
 	return index.Holds(t, withVariants)
 }
 
-// HasArgument reports whether a field anywhere in t has this name, in any spelling.
+// HasArgument reports whether a field anywhere in t has this name, in Go or in JSON, and in any spelling.
 func (c Config) HasArgument(t reflect.Type, name string) bool {
 	index := gotype.NewIndex(c.Rules)
-	isNamed := func(f gotype.Field) bool { return names.Fold(f.Name) == names.Fold(name) }
-	_, isUnlisted := unlistedField(index, t, name)
-	return isUnlisted || c.ArgName == name || c.Holds(t, func(t reflect.Type) bool { return slices.ContainsFunc(index.Of(t).Fields, isNamed) })
+	isNamed := func(f gotype.Field) bool {
+		return names.Fold(f.Name) == names.Fold(name) || names.Fold(f.GoName) == names.Fold(name)
+	}
+	return c.ArgName == name || c.Holds(t, func(t reflect.Type) bool {
+		_, isUnlisted := unlistedField(index, t, name)
+		return isUnlisted || slices.ContainsFunc(index.Of(t).Fields, isNamed)
+	})
 }
 
 // unlistedField finds the field of the input t that is tagged json:"-", and whose Go name is name in any spelling.

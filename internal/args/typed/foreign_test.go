@@ -323,3 +323,76 @@ func TestAnOptionThatIsLeftOutOfTheQueryIsOptional(t *testing.T) {
 	}
 	assert.JSONEq(t, `{"PublicOnly":false}`, answer(t, mirror[options](), `{}`))
 }
+
+func TestASharedSupplyNeverLeavesItsFieldToTheModel(t *testing.T) {
+	type scoped struct {
+		TenantID string `json:"-"`
+	}
+	type renamed struct {
+		TenantID string `json:"tenant"`
+	}
+	type wrapped struct{ Body scoped }
+	tenant := toolbelt.Supply("TenantID", func(context.Context) (string, error) { return "acme", nil })
+	for name, other := range map[string]*toolbelt.Callable{"under another JSON name": mirror[renamed](), "one level down": mirror[wrapped]()} {
+		tools := toolbelt.WithAll([]*toolbelt.Callable{mirror[scoped](), other}, tenant)
+		require.NoError(t, tools[0].Err())
+		assert.ErrorContains(t, tools[1].Err(), "TenantID", name)
+	}
+
+	run := func(_ context.Context, in json.RawMessage) (any, error) { return in, nil }
+	unrelated := toolbelt.Dynamic("list", "", json.RawMessage(`{"properties":{"by":{"enum":["TenantID"]}}}`), run)
+	assert.Equal(t, `{}`, answer(t, toolbelt.WithAll([]*toolbelt.Callable{unrelated, mirror[scoped]()}, tenant)[0], `{}`))
+}
+
+func TestWriteOnlyAndPasswordFieldsAreSecrets(t *testing.T) {
+	type login struct {
+		User string `json:"user" writeOnly:"false" description:"Not the password"`
+		A    string `json:"a" writeOnly:"true"`
+		B    string `json:"b" format:"password"`
+		C    string `json:"c" jsonschema:"writeOnly"`
+	}
+	assert.True(t, mirror[login]().Spec().HasSecrets)
+	assert.Equal(t, `{"user":"ann"}`, answer(t, mirror[login](), `{"user":"ann","a":"one","b":"two","c":"three"}`))
+}
+
+func TestAHiddenFieldKeepsItsDefaultAndRules(t *testing.T) {
+	type paging struct {
+		Size int `json:"size" hidden:"true" default:"5"`
+	}
+	type search struct {
+		Paging paging `json:"paging,omitzero"`
+		Note   string `json:"note,omitempty" swaggerignore:"true" binding:"omitempty,min=2"`
+	}
+	assert.Equal(t, `{"paging":{"size":5}}`, answer(t, mirror[search](), `{}`))
+	assert.Equal(t, `{"paging":{"size":5}}`, answer(t, mirror[search](), `{"paging":{}}`))
+
+	type member struct {
+		Role string `json:"role" swaggerignore:"true" binding:"required"`
+	}
+	assert.ErrorContains(t, mirror[member]().Err(), "member.Role: it is hidden from the model")
+}
+
+func TestRequiredIsAboutOneStruct(t *testing.T) {
+	type Paging struct{ Limit, Page int }
+	type query struct {
+		Paging
+		Q string
+	}
+	type both struct {
+		A query
+		B Paging
+	}
+	text := answer(t, mirror[both](toolbelt.Required[query]("Q")), `{"A":{"Q":"x"},"B":{}}`)
+	assert.Contains(t, text, "B.Limit: required")
+	assert.NotContains(t, text, "A.Limit")
+
+	twoLists := mirror[both](toolbelt.Required[Paging]("Limit"), toolbelt.Required[query]("Q"))
+	assert.Contains(t, answer(t, twoLists, `{"A":{"Q":"x"},"B":{}}`), "B.Limit: required")
+	assert.Contains(t, answer(t, twoLists, `{"A":{"Q":"x"},"B":{"Limit":1}}`), `"Limit":1`)
+	assert.Contains(t, answer(t, mirror[query](toolbelt.Required[Paging]("Limit")), `{"Q":"x","Limit":1}`), `"Limit":1`)
+}
+
+func TestTheMinimumsOfTheAWSSDK(t *testing.T) {
+	assert.Contains(t, answer(t, tagged[*string](`min:"3" type:"string"`), `{"v":"a"}`), "at least 3")
+	assert.Contains(t, answer(t, tagged[*int64](`min:"1" type:"integer"`), `{"v":0}`), "at least 1")
+}

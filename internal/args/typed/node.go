@@ -99,6 +99,7 @@ type object struct {
 	byName       map[string]*field
 	tokens       []jsonx.Token // each field's quoted key and its colon
 	hidden       []*field      // supplied by the host
+	unshown      []*field      // hidden by a tag, and yet with a default or rules
 	structRules  []*structRules
 	groups       []group
 	dependencies []dependency

@@ -170,6 +170,11 @@ func (d *decoder) complete(o *object, p unsafe.Pointer, states []fieldState, own
 			}
 		}
 	}
+	for _, f := range o.unshown {
+		if f.defaultValue != nil && !d.fill(f, o.address(f, p)) {
+			return false
+		}
+	}
 	for i, value := range d.supplied[:min(len(d.supplied), len(o.hidden))] {
 		if value != nil {
 			o.set(o.hidden[i], p, reflect.ValueOf(value))

@@ -195,6 +195,14 @@ func splitRule(tag string) (name, param string) {
 }
 
 func (c *compiler) applyRule(at ruleSite, n *node, tag string) {
+	// validator has no meaning for a bound on a decimal column, so it has the plain one.
+	name, param := splitRule(tag)
+	isDecimal := n.kind == kindNumber && at.n.kind == kindConverted
+	if keyword := boundKeywords[name]; isDecimal && keyword != "" && jsonx.IsNumber(param) {
+		c.claim(n, keyword, param)
+		n.bound(keyword, json.Number(param))
+		return
+	}
 	speaker := ruleSpeaker{n: n, owner: at.f.Owner, types: c.types}
 	words := speaker.sayTag(tag)
 	mistake := speaker.mistake

@@ -122,6 +122,7 @@ func (c *compiler) compileField(o *object, f *field, outer string) {
 	at := c.suppliedAt(f.Name)
 	isSupplied := at >= 0 && o.typ == c.root
 	if isHidden(f.Tag) && !isSupplied {
+		c.compileUnshown(o, f, site)
 		return
 	}
 	c.checker.traits.HasSecrets = c.checker.traits.HasSecrets || f.Secret
@@ -133,6 +134,24 @@ func (c *compiler) compileField(o *object, f *field, outer string) {
 	if gotype.Has(f.Tag, "host") {
 		c.mistake(site, `it is tagged toolbelt:"host", so it must be at the top of the input and the tool needs the option Supply(%q, ...)`, f.Name)
 	}
+	o.fields = append(o.fields, f)
+	o.byName[f.Name] = f
+	o.tokens = append(o.tokens, jsonx.NewToken(jsonx.Quote(f.Name)+":"))
+	c.compileValue(o, f, site)
+}
+
+// compileUnshown keeps the default and the rules of a field that a model cannot set.
+func (c *compiler) compileUnshown(o *object, f *field, site string) {
+	_, hasDefault := f.Tag.Lookup("default")
+	isForeign := f.Tag.Get("jsonschema") != "-" // and so its own framework fills and checks it
+	if isForeign && (hasDefault || hasValidatorRules(f.Tag)) {
+		c.compileValue(&object{typ: o.typ}, f, site)
+		o.unshown = append(o.unshown, f)
+	}
+}
+
+// compileValue gives f its node, with all that its tags say.
+func (c *compiler) compileValue(o *object, f *field, site string) {
 	outside := c.inSecret
 	c.inSecret = outside || f.Secret
 	f.node = c.compile(f.Type, site)
@@ -140,9 +159,6 @@ func (c *compiler) compileField(o *object, f *field, outer string) {
 	if f.Quoted {
 		f.node = c.quote(f.node)
 	}
-	o.fields = append(o.fields, f)
-	o.byName[f.Name] = f
-	o.tokens = append(o.tokens, jsonx.NewToken(jsonx.Quote(f.Name)+":"))
 
 	target := f.node.target()
 	c.applyHooks(f)
