@@ -49,38 +49,34 @@ type position struct {
 	endsReply   bool
 }
 
-// calls returns the reply's calls in order, with their positions.
-func (r reply) calls(yield func(int, callName) bool) {
-	if r.classic != nil {
-		calls := (*r.classic).ToolCalls
-		for i := range calls {
-			if !yield(i, callName{calls[i].ID, calls[i].Function.Name}) {
-				return
-			}
-		}
-	}
-	if r.agentic != nil {
-		for i, block := range (*r.agentic).ContentBlocks {
-			if isCall(block) && !yield(i, callName{block.FunctionToolCall.CallID, block.FunctionToolCall.Name}) {
-				return
-			}
-		}
-	}
-}
-
 func (r reply) find(call callName) position {
 	at := position{first: -1, last: -1}
-	for i, other := range r.calls {
-		at.endsReply = other == call
-		if !at.endsReply {
-			continue
+	switch {
+	case r.classic != nil:
+		calls := (*r.classic).ToolCalls
+		for i := range calls {
+			at.see(i, calls[i].ID == call.id && calls[i].Function.Name == call.tool)
 		}
-		at.last = i
-		if at.first < 0 {
-			at.first = i
+	case r.agentic != nil:
+		for i, block := range (*r.agentic).ContentBlocks {
+			if isCall(block) {
+				at.see(i, block.FunctionToolCall.CallID == call.id && block.FunctionToolCall.Name == call.tool)
+			}
 		}
 	}
 	return at
+}
+
+// see takes in the reply's next call, at index i.
+func (at *position) see(i int, matches bool) {
+	at.endsReply = matches
+	if !matches {
+		return
+	}
+	at.last = i
+	if at.first < 0 {
+		at.first = i
+	}
 }
 
 // setExtra puts a copy of the message in its place, since the host may be reading the original.
