@@ -20,7 +20,7 @@ import (
 	"github.com/toolbelt/toolbelt/contrib/mcp"
 )
 
-// leftOut matches the server scenarios that need not pass. docs/mcp.md says why.
+// leftOut matches the server scenarios that need not pass. README.md says why.
 var leftOut = regexp.MustCompile(`^(resources-|prompts-|completion-complete|sep-2164-resource-not-found|` +
 	`input-required-result-non-tool-request|server-sse-polling|tasks-required-task-error|tasks-status-notifications)`)
 

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"os/exec"
 	"time"
 
@@ -35,11 +34,33 @@ func calculator() *toolbelt.Registry {
 	return reg
 }
 
+func ExampleNewServer() {
+	server := mcp.NewServer(calculator(), mcp.Info{Name: "calculator", Version: "1.0.0"})
+	web := httptest.NewServer(server.Handler(mcp.HTTPOptions{}))
+	defer web.Close()
+
+	// Any MCP client can now call the tool.
+	ctx := context.Background()
+	client := sdk.NewClient(&sdk.Implementation{Name: "editor"}, nil)
+	session, err := client.Connect(ctx, &sdk.StreamableClientTransport{Endpoint: web.URL}, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer session.Close()
+	res, err := session.CallTool(ctx, &sdk.CallToolParams{Name: "sum", Arguments: map[string]any{"numbers": []int{1, 2}}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(res.StructuredContent)
+	// Output: map[result:3]
+}
+
 func ExampleImport() {
 	server := mcp.NewServer(calculator(), mcp.Info{Name: "calculator"})
 	web := httptest.NewServer(server.Handler(mcp.HTTPOptions{}))
 	defer web.Close()
-	ctx, url := context.Background(), web.URL
+	ctx := context.Background()
+	url := web.URL
 
 	reg := toolbelt.NewRegistry()
 	remote, err := mcp.Import(ctx, reg, &sdk.StreamableClientTransport{Endpoint: url}, mcp.ImportOptions{Prefix: "calc_"})
@@ -96,7 +117,8 @@ func ExampleAsk() {
 	user := func(context.Context, *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
 		return &sdk.ElicitResult{Action: "accept", Content: map[string]any{"row": 12}}, nil
 	}
-	ctx, reg := context.Background(), toolbelt.NewRegistry()
+	ctx := context.Background()
+	reg := toolbelt.NewRegistry()
 	opts := mcp.ImportOptions{Client: sdk.ClientOptions{ElicitationHandler: user}}
 	remote, err := mcp.Import(ctx, reg, &sdk.StreamableClientTransport{Endpoint: web.URL}, opts)
 	if err != nil {
@@ -107,13 +129,44 @@ func ExampleAsk() {
 	// Output: Booked row 12, meal: none.
 }
 
-func ExampleImportConfig() {
-	ctx, reg := context.Background(), toolbelt.NewRegistry()
+// A client's user approves a destructive call before it runs.
+func ExampleElicit() {
+	wipe := func(context.Context, struct{}) (string, error) { return "wiped", nil }
+	served := toolbelt.NewRegistry(toolbelt.Approver(mcp.Elicit))
+	if err := served.Add(toolbelt.Func("wipe", "Delete all notes.", wipe, toolbelt.Destructive())); err != nil {
+		log.Fatal(err)
+	}
+	web := httptest.NewServer(mcp.NewServer(served, mcp.Info{}).Handler(mcp.HTTPOptions{}))
+	defer web.Close()
 
-	file, err := os.ReadFile(".mcp.json")
+	user := func(context.Context, *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
+		fmt.Println("the user is asked")
+		return &sdk.ElicitResult{Action: "accept", Content: map[string]any{"approve": true}}, nil
+	}
+	ctx := context.Background()
+	client := sdk.NewClient(&sdk.Implementation{Name: "editor"}, &sdk.ClientOptions{ElicitationHandler: user})
+	session, err := client.Connect(ctx, &sdk.StreamableClientTransport{Endpoint: web.URL}, nil)
 	if err != nil {
 		log.Fatal(err)
 	}
+	defer session.Close()
+	res, err := session.CallTool(ctx, &sdk.CallToolParams{Name: "wipe"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(res.Content[0].(*sdk.TextContent).Text)
+	// Output:
+	// the user is asked
+	// wiped
+}
+
+func ExampleImportConfig() {
+	web := httptest.NewServer(mcp.NewServer(calculator(), mcp.Info{}).Handler(mcp.HTTPOptions{}))
+	defer web.Close()
+	ctx := context.Background()
+	reg := toolbelt.NewRegistry()
+	file := []byte(`{"mcpServers": {"calc": {"url": "` + web.URL + `"}}}`) // as in .mcp.json
+
 	servers, err := mcp.ImportConfig(ctx, reg, file, mcp.ConfigOptions{Restart: true})
 	if err != nil {
 		log.Fatal(err)
@@ -122,27 +175,51 @@ func ExampleImportConfig() {
 	for name, err := range servers.Failed() {
 		fmt.Printf("going on without %s: %v\n", name, err)
 	}
+	fmt.Println(reg.Specs()[0].Name)
+	// Output: calc_sum
 }
 
 func ExampleRemote_Accept() {
-	ctx, reg := context.Background(), toolbelt.NewRegistry()
-	var stored map[string]string // from the last run; nil on the first
-	reviewed := func(definition []byte) bool { return false }
+	web := httptest.NewServer(mcp.NewServer(calculator(), mcp.Info{}).Handler(mcp.HTTPOptions{}))
+	defer web.Close()
+	ctx := context.Background()
+	reg := toolbelt.NewRegistry()
+	transport := &sdk.StreamableClientTransport{Endpoint: web.URL}
+	stored := map[string]string{"sum": "the digest of an older definition"} // nil on the first run
+	reviewed := func(change mcp.Change) bool {
+		fmt.Println("reviewing", change.Name)
+		return true
+	}
 
-	start := func() sdk.Transport { return &sdk.CommandTransport{Command: exec.Command("notes-server")} }
-	remote, err := mcp.Import(ctx, reg, start(), mcp.ImportOptions{Reconnect: start, Pin: true, Pins: stored})
+	remote, err := mcp.Import(ctx, reg, transport, mcp.ImportOptions{Pin: true, Pins: stored})
 	if err != nil {
 		log.Fatal(err)
 	}
 	defer remote.Close()
-
 	for _, change := range remote.Withheld() {
-		if reviewed(change.Definition) {
+		if reviewed(change) {
 			remote.Accept(change)
 		}
 	}
-	stored = remote.Pins()
-	fmt.Println(len(stored), "tools are pinned")
+	stored = remote.Pins() // keep these for the next run
+
+	fmt.Println(len(stored), "pinned,", len(reg.Specs()), "imported")
+	// Output:
+	// reviewing sum
+	// 1 pinned, 1 imported
+}
+
+// A command is started again when it ends, since Reconnect is set.
+func ExampleImport_command() {
+	ctx := context.Background()
+	reg := toolbelt.NewRegistry()
+
+	start := func() sdk.Transport { return &sdk.CommandTransport{Command: exec.Command("notes-server")} }
+	remote, err := mcp.Import(ctx, reg, start(), mcp.ImportOptions{Reconnect: start})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer remote.Close()
 }
 
 func ExampleNewServer_tasks() {

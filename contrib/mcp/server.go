@@ -1,8 +1,19 @@
 // Package mcp serves a registry over the Model Context Protocol, and imports
 // the tools of other MCP servers into one. It is built on the official Go SDK.
 //
-// To serve, start with [NewServer]. A served tool reaches its client through
-// [Log] and [Ask]. To import, start with [Import] or [ImportConfig].
+// # Serving
+//
+// [NewServer] wraps a registry. Run it with [Server.ServeStdio], or over HTTP with
+// [Server.Serve] or [Server.Handler]. A served tool reaches its client through
+// [Log] and [Ask], and [Elicit] has the client's user approve calls.
+//
+// # Importing
+//
+// [Import] adds one server's tools to a registry, and [ImportConfig] those of all
+// the servers in a desktop client's file. Their calls are then checked, repaired
+// and limited like any other. A server is not trusted unless [ImportOptions] says so.
+//
+// A registry that imports and is also served is a gateway.
 package mcp
 
 import (

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -251,4 +252,20 @@ func TestListChanges(t *testing.T) {
 		assert.Equal(t, []string{"old", "new"}, toolNames(t, session))
 		assert.Equal(t, `{"value":0}`, jsonOf(t, call(t, session, "old", `{}`).StructuredContent))
 	})
+}
+
+func TestMaxUsesNeedsARunFromTheHost(t *testing.T) {
+	reg := registry(t, returning("once", "done", toolbelt.MaxUses(1, toolbelt.Shared)))
+	connect := func(opts mcp.HTTPOptions) *sdk.ClientSession {
+		return dial(t, &sdk.StreamableClientTransport{Endpoint: serveHTTP(t, reg, opts)}, sessionless, nil)
+	}
+	assert.True(t, call(t, connect(mcp.HTTPOptions{}), "once", `{}`).IsError, "without a run, the limit must not be void")
+
+	session := connect(mcp.HTTPOptions{Authenticate: func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			next.ServeHTTP(w, r.WithContext(toolbelt.WithRun(r.Context(), "run-1")))
+		})
+	}})
+	assert.False(t, call(t, session, "once", `{}`).IsError)
+	assert.True(t, call(t, session, "once", `{}`).IsError)
 }

@@ -41,6 +41,10 @@ func Parse(data []byte, variables map[string]string) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	selected, err := readSelection(text)
+	if err != nil {
+		return nil, err
+	}
 	var entries []Entry
 	seen := map[string]bool{}
 	for _, member := range servers {
@@ -48,6 +52,9 @@ func Parse(data []byte, variables map[string]string) ([]Entry, error) {
 			return nil, fmt.Errorf("it has two servers named %q", member.Name)
 		}
 		seen[member.Name] = true
+		if !selected.has(member.Name) {
+			continue
+		}
 		server, err := parseServer(member.Value, variables)
 		if server != nil || err != nil {
 			entries = append(entries, Entry{member.Name, server, err})
@@ -107,6 +114,7 @@ type written struct {
 	Env     map[string]scalar `json:"env"`
 	EnvFile string            `json:"envFile"`
 	Cwd     string            `json:"cwd"`
+	Sandbox bool              `json:"sandboxEnabled"` // VS Code confines such a command
 
 	URL       string            `json:"url"`
 	ServerURL string            `json:"serverUrl"`

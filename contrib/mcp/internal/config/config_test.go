@@ -42,13 +42,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestFilesThatCannotBeRead(t *testing.T) {
 	for file, want := range map[string]string{
-		"":                                   "unexpected EOF",
-		"{\n\"mcpServers\": {\"a\" {}}}":     "line 2",
-		`[]`:                                 "must be an object",
-		`{"tools": {}}`:                      `neither "mcpServers" nor "servers"`,
-		`{"mcpServers": []}`:                 "a member for each",
-		`{"mcpServers": {"a":{}, "a":{}}}`:   `two servers named "a"`,
-		"{\"mcpServers\": {\"caf\xe9\":{}}}": "UTF-8",
+		"":                                      "unexpected EOF",
+		"{\n\"mcpServers\": {\"a\" {}}}":        "line 2",
+		`[]`:                                    "must be an object",
+		`{"servers":{},"mcp":{"excluded":"a"}}`: "lists of names",
+		`{"tools": {}}`:                         `neither "mcpServers" nor "servers"`,
+		`{"mcpServers": []}`:                    "a member for each",
+		`{"mcpServers": {"a":{}, "a":{}}}`:      `two servers named "a"`,
+		"{\"mcpServers\": {\"caf\xe9\":{}}}":    "UTF-8",
 	} {
 		_, err := Parse([]byte(file), nil)
 		assert.ErrorContains(t, err, want, file)
@@ -64,16 +65,17 @@ func parseOne(t *testing.T, server string) Entry {
 
 func TestServersThatCannotBeUsed(t *testing.T) {
 	for server, want := range map[string]string{
-		`{}`:                                  "either a command or a url",
-		`{"command":"a","url":"http://a"}`:    "either a command or a url",
-		`"run"`:                               "a server cannot be a JSON string",
-		`{"command":"a","args":"-y b"}`:       "args cannot be a JSON string",
-		`{"command":"a","env":{"A":[]}}`:      "only strings, numbers and booleans",
-		`{"type":"stdio"}`:                    "no command",
-		`{"type":"ws","url":"ws://a"}`:        `type "ws"`,
-		`{"url":"localhost:80"}`:              "http:// or https://",
-		`{"url":"${TOOLBELT_UNSET}"}`:         "no value for ${TOOLBELT_UNSET}",
-		`{"command":"a","envFile":"no.such"}`: "no.such",
+		`{}`:                                    "either a command or a url",
+		`{"command":"a","url":"http://a"}`:      "either a command or a url",
+		`"run"`:                                 "a server cannot be a JSON string",
+		`{"command":"a","args":"-y b"}`:         "args cannot be a JSON string",
+		`{"command":"a","env":{"A":[]}}`:        "only strings, numbers and booleans",
+		`{"command":"a","sandboxEnabled":true}`: "no sandbox here",
+		`{"type":"stdio"}`:                      "no command",
+		`{"type":"ws","url":"ws://a"}`:          `type "ws"`,
+		`{"url":"localhost:80"}`:                "http:// or https://",
+		`{"url":"${TOOLBELT_UNSET}"}`:           "no value for ${TOOLBELT_UNSET}",
+		`{"command":"a","envFile":"no.such"}`:   "no.such",
 	} {
 		assert.ErrorContains(t, parseOne(t, server).Err, want, server)
 	}
@@ -95,6 +97,35 @@ func TestTransports(t *testing.T) {
 func TestDefaultsOfVariables(t *testing.T) {
 	server := parseOne(t, `{"command":"a","args":["${TOOLBELT_UNSET:-x}","${empty:-y}","${empty}","$empty"]}`).Server
 	assert.Equal(t, []string{"x", "y", "", "$empty"}, server.args)
+}
+
+func TestVariablesWithoutBraces(t *testing.T) {
+	t.Setenv("TOOLBELT_TOKEN", "t0ken")
+	command := parseOne(t, `{"command":"a","env":{"A":"$TOOLBELT_TOKEN","B":"$TOOLBELT_UNSET","C":"pa$TOOLBELT_TOKEN"}}`).Server
+	assert.Subset(t, command.env, map[string]string{"A": "t0ken", "B": "$TOOLBELT_UNSET", "C": "pa$TOOLBELT_TOKEN"})
+	remote := parseOne(t, `{"url":"http://a","headers":{"Authorization":"Bearer $TOOLBELT_TOKEN"}}`).Server
+	assert.Equal(t, "Bearer t0ken", remote.header.Get("Authorization"))
+}
+
+func TestListsOfServers(t *testing.T) {
+	for lists, want := range map[string][]string{
+		`"mcp":{}`:                                         {"notes", "shell"},
+		`"mcp":{"excluded":["shell"]}`:                     {"notes"},
+		`"mcp":{"excluded":["*ell"]}`:                      {"notes"},
+		`"mcp":{"allowed":["notes"]}`:                      {"notes"},
+		`"mcp":{"allowed":[]}`:                             nil,
+		`"mcp":{"allowed":["notes"],"excluded":["notes"]}`: nil,
+		`"allowMCPServers":["notes"]`:                      {"notes"},
+		`"excludeMCPServers":["shell"]`:                    {"notes"},
+	} {
+		entries, err := Parse([]byte(`{"mcpServers":{"notes":{"command":"a"},"shell":{"command":"b"}},`+lists+`}`), nil)
+		require.NoError(t, err)
+		var names []string
+		for _, entry := range entries {
+			names = append(names, entry.Name)
+		}
+		assert.Equal(t, want, names, lists)
+	}
 }
 
 func TestListsOfTools(t *testing.T) {

@@ -41,6 +41,9 @@ func (s *Server) setCommand(w *written, x *expander) error {
 	if w.Command == "" {
 		return errors.New("it has no command")
 	}
+	if w.Sandbox {
+		return errors.New("it has sandboxEnabled, and there is no sandbox here; remove that to run it with this process's rights")
+	}
 	s.env = map[string]string{}
 	for _, name := range inherited {
 		if value, ok := os.LookupEnv(name); ok {
@@ -55,7 +58,7 @@ func (s *Server) setCommand(w *written, x *expander) error {
 		maps.Copy(s.env, fromFile)
 	}
 	for name, value := range w.Env {
-		s.env[name] = x.expand(string(value))
+		s.env[name] = x.expandSetting(string(value))
 	}
 
 	x.own = s.env
@@ -91,7 +94,7 @@ func (s *Server) setURL(address string, w *written, x *expander) error {
 	s.url = parsed
 	s.header = http.Header{}
 	for name, value := range w.Headers {
-		s.header.Set(name, x.expand(string(value)))
+		s.header.Set(name, x.expandSetting(string(value)))
 	}
 	return nil
 }

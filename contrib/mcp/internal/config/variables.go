@@ -32,6 +32,20 @@ func (x *expander) expand(text string) string {
 	})
 }
 
+var bareVariable = regexp.MustCompile(`^(.* )?\$([A-Za-z_]\w*)$`)
+
+// expandSetting is expand for a value in env or headers. There Gemini CLI also
+// takes $NAME, as in "Bearer $TOKEN". That counts only as the last word, and if
+// NAME has a value, since a password may start with a dollar sign too.
+func (x *expander) expandSetting(text string) string {
+	if match := bareVariable.FindStringSubmatch(text); match != nil {
+		if value, ok := x.lookUp(match[2]); ok {
+			return x.expand(match[1]) + value
+		}
+	}
+	return x.expand(text)
+}
+
 func (x *expander) lookUp(name string) (string, bool) {
 	name = strings.TrimPrefix(name, "env:")
 	if value, ok := x.variables[name]; ok {
