@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -144,4 +145,47 @@ func BenchmarkOverhead(b *testing.B) {
 		again := handler(b, mcp.NewServer(reg, mcp.Info{}).SDK(), name, args)
 		return func() string { return textOf(again()) }
 	})
+}
+
+// catalogs returns two servers with the same tools: ours, and the SDK's.
+func catalogs(b *testing.B, tools int) (ours, theirs *sdk.Server) {
+	reg := toolbelt.NewRegistry()
+	theirs = sdk.NewServer(&sdk.Implementation{Name: "far"}, nil)
+	for i := range tools {
+		name := fmt.Sprint("tool_", i)
+		tool := toolbelt.Func(name, "Runs.", workload.Handle[workload.Medium])
+		require.NoError(b, reg.Add(tool))
+		listing := &sdk.Tool{Name: name, Description: "Runs.", InputSchema: tool.Spec().InputSchema}
+		sdk.AddTool(theirs, listing, func(context.Context, *sdk.CallToolRequest, workload.Medium) (*sdk.CallToolResult, workload.Reply, error) {
+			return nil, workload.Reply{}, nil
+		})
+	}
+	return mcp.NewServer(reg, mcp.Info{}).SDK(), theirs
+}
+
+// BenchmarkListing times a client that connects and lists the tools. "served" has
+// our server in place of the SDK's, and "imported" has Import in place of its client.
+func BenchmarkListing(b *testing.B) {
+	for _, tools := range []int{10, 1000} {
+		ours, theirs := catalogs(b, tools)
+		list := func(server *sdk.Server) func(*testing.B) {
+			return func(b *testing.B) {
+				listTools(b, dial(b, pipeTo(b, server), sessionless, nil)) // the SDK compiled its schemas in AddTool, and we do it here
+				for b.Loop() {
+					session := dial(b, pipeTo(b, server), sessionless, nil)
+					require.Len(b, listTools(b, session), tools)
+					require.NoError(b, session.Close())
+				}
+			}
+		}
+		b.Run(fmt.Sprint(tools, "/go-sdk"), list(theirs))
+		b.Run(fmt.Sprint(tools, "/served"), list(ours))
+		b.Run(fmt.Sprint(tools, "/imported"), func(b *testing.B) {
+			for b.Loop() {
+				reg, remote := imported(b, pipeTo(b, theirs), mcp.ImportOptions{})
+				require.Len(b, reg.Specs(), tools)
+				require.NoError(b, remote.Close())
+			}
+		})
+	}
 }

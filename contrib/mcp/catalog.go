@@ -102,7 +102,7 @@ func (c *catalog) update(l listing) {
 	if pins == nil && c.remote.opts.Pin {
 		pins = map[string]string{}
 		for _, d := range l.definitions {
-			pins[d.Name] = d.pin
+			pins[d.Name] = d.pin()
 		}
 	}
 	c.apply(pins)
@@ -133,8 +133,8 @@ func (c *catalog) apply(pins map[string]string) {
 	before := c.now()
 	next := contents{offered: map[string]*definition{}, pins: pins, skipped: c.latest.broken}
 	for _, d := range c.latest.definitions {
-		if pins != nil && pins[d.Name] != d.pin {
-			next.withheld = append(next.withheld, Change{Name: d.Name, Definition: slices.Clone(d.raw), Pin: d.pin})
+		if pins != nil && pins[d.Name] != d.pin() {
+			next.withheld = append(next.withheld, Change{Name: d.Name, Definition: slices.Clone(d.raw), Pin: d.pin()})
 		} else {
 			next.offered[d.Name] = d
 		}
@@ -210,7 +210,7 @@ func (c *catalog) add(tools []addedTool) []error {
 func (c *catalog) removeAllBut(offered map[string]*definition) {
 	var names []string
 	for name, tool := range c.added {
-		if d := offered[name]; d == nil || d.pin != tool.definition.pin {
+		if !offered[name].sameAs(tool.definition) {
 			names = append(names, tool.name)
 			delete(c.added, name)
 			origins.remove(tool)

@@ -1,12 +1,14 @@
 package mcp
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -29,7 +31,7 @@ type definition struct {
 	} `json:"execution"`
 
 	raw     json.RawMessage
-	pin     string
+	pin     func() string // its digest, which is costly and made on first use
 	headers headers.Bindings
 }
 
@@ -45,7 +47,7 @@ func readDefinition(raw json.RawMessage) (*definition, error) {
 	if !isObject(d.OutputSchema) {
 		d.OutputSchema = nil // the tool works without one
 	}
-	d.pin = d.digest()
+	d.pin = sync.OnceValue(d.digest)
 	var err error
 	d.headers, err = headers.Find(d.InputSchema)
 	return d, err
@@ -60,6 +62,11 @@ func (d *definition) digest() string {
 	output, _ := object.Decode(d.OutputSchema)
 	hints := []any{d.Hints.Title, d.Hints.ReadOnlyHint, d.Hints.IdempotentHint, d.Hints.DestructiveHint, d.Hints.OpenWorldHint}
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(marshal([]any{d.Name, d.Title, d.Description, input, output, hints})))
+}
+
+// sameAs reports whether d, which may be nil, has the digest of other.
+func (d *definition) sameAs(other *definition) bool {
+	return d != nil && (d == other || bytes.Equal(d.raw, other.raw) || d.pin() == other.pin())
 }
 
 func (d *definition) describe() string {

@@ -60,7 +60,8 @@ func newOutput(schema json.RawMessage) *output {
 	o.declared = root.JSON()
 
 	// A reference to anything but a definition may now lead nowhere, or to the wrapper.
-	if resolve(o.declared) == nil || (o.wrapped && bytes.Contains(schema, []byte(`"#"`))) {
+	refers := bytes.Contains(schema, []byte(`"$ref"`)) || bytes.Contains(schema, []byte(`"$dynamicRef"`))
+	if (refers && resolve(o.declared) == nil) || (o.wrapped && bytes.Contains(schema, []byte(`"#"`))) {
 		return nil
 	}
 	return o

@@ -93,7 +93,7 @@ func (c *remoteCall) prepare(ctx context.Context) (client.Request, error) {
 	}
 	c.conn = conn
 	current := c.remote.catalog.now().offered[c.tool.Name]
-	if current == nil || current.pin != c.tool.pin {
+	if !current.sameAs(c.tool) {
 		return client.Request{}, c.notCarriedOut("its server has changed or withdrawn it", nil)
 	}
 	request := client.Request{Method: client.CallTool, Params: c.params, Header: current.headers.For(c.params.Arguments)}

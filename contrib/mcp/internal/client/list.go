@@ -40,7 +40,8 @@ func (c *Conn) List(ctx context.Context) ([]json.RawMessage, error) {
 		if failure != nil {
 			return nil, failure.Err
 		}
-		hasNewTools := addNames(listed, page.Tools)
+		// Only a page on either side of a cursor needs its names read.
+		hasNewTools := (cursor != nil || page.NextCursor != nil) && addNames(listed, page.Tools)
 		if mayBePastEnd && !hasNewTools && (len(page.Tools) > 0 || page.NextCursor == nil || *page.NextCursor == "") {
 			return definitions, nil
 		}
