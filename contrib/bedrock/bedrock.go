@@ -3,6 +3,12 @@
 // The SDK's types are unions that encoding/json cannot fill, so this package
 // converts between them and the JSON of [provider.Bedrock]. Schemas keep their
 // key order, and no number is rounded.
+//
+// Each turn of a conversation takes three steps of an [Adapter]:
+//
+//  1. [Adapter.ToolConfig] gives the request's tools.
+//  2. [Adapter.Turn] or [Adapter.StreamTurn] reads the calls in the reply.
+//  3. [Adapter.Messages] turns their results into messages, which follow the turn's own.
 package bedrock
 
 import (

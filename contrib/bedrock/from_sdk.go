@@ -61,11 +61,14 @@ func fromEvent(event types.ConverseStreamOutput) ([]byte, error) {
 	case *types.ConverseStreamOutputMemberContentBlockStart:
 		return json.Marshal(object{"contentBlockStart": object{index: e.Value.ContentBlockIndex, "start": fromStart(e.Value.Start)}})
 	case *types.ConverseStreamOutputMemberContentBlockDelta:
-		delta, err := fromDelta(e.Value.Delta)
+		change, err := fromDelta(e.Value.Delta)
 		if err != nil {
 			return nil, err
 		}
-		return json.Marshal(object{"contentBlockDelta": object{index: e.Value.ContentBlockIndex, "delta": delta}})
+		var out deltaEvent
+		out.Body.Index = e.Value.ContentBlockIndex
+		out.Body.Delta = change
+		return json.Marshal(&out)
 	case *types.ConverseStreamOutputMemberContentBlockStop:
 		return json.Marshal(object{"contentBlockStop": object{index: e.Value.ContentBlockIndex}})
 	case *types.ConverseStreamOutputMemberMessageStop:
@@ -84,14 +87,35 @@ func fromStart(start types.ContentBlockStart) object {
 	return nil
 }
 
-func fromDelta(delta types.ContentBlockDelta) (object, error) {
-	switch d := delta.(type) {
+// A deltaEvent is a struct because nearly every event is one, and a struct
+// marshals several times faster than maps.
+type deltaEvent struct {
+	Body struct {
+		Index *int32 `json:"contentBlockIndex"`
+		Delta delta  `json:"delta"`
+	} `json:"contentBlockDelta"`
+}
+
+// A delta has at most one member set.
+type delta struct {
+	Text       *string    `json:"text,omitempty"`
+	ToolUse    *toolInput `json:"toolUse,omitempty"`
+	Reasoning  object     `json:"reasoningContent,omitempty"`
+	ToolResult []object   `json:"toolResult,omitempty"`
+}
+
+type toolInput struct {
+	Input *string `json:"input"`
+}
+
+func fromDelta(member types.ContentBlockDelta) (delta, error) {
+	switch d := member.(type) {
 	case *types.ContentBlockDeltaMemberText:
-		return object{"text": d.Value}, nil
+		return delta{Text: &d.Value}, nil
 	case *types.ContentBlockDeltaMemberToolUse:
-		return object{"toolUse": object{"input": d.Value.Input}}, nil
+		return delta{ToolUse: &toolInput{d.Value.Input}}, nil
 	case *types.ContentBlockDeltaMemberReasoningContent:
-		return object{"reasoningContent": fromReasoning(d.Value)}, nil
+		return delta{Reasoning: fromReasoning(d.Value)}, nil
 	case *types.ContentBlockDeltaMemberToolResult:
 		var parts []object
 		for _, part := range d.Value {
@@ -101,18 +125,18 @@ func fromDelta(delta types.ContentBlockDelta) (object, error) {
 			case *types.ToolResultBlockDeltaMemberJson:
 				data, err := fromDocument(p.Value)
 				if err != nil {
-					return nil, err
+					return delta{}, err
 				}
 				parts = append(parts, object{"json": data})
 			}
 		}
-		return object{"toolResult": parts}, nil
+		return delta{ToolResult: parts}, nil
 	}
-	return nil, nil
+	return delta{}, nil
 }
 
-func fromReasoning(delta types.ReasoningContentBlockDelta) object {
-	switch d := delta.(type) {
+func fromReasoning(member types.ReasoningContentBlockDelta) object {
+	switch d := member.(type) {
 	case *types.ReasoningContentBlockDeltaMemberText:
 		return object{"text": d.Value}
 	case *types.ReasoningContentBlockDeltaMemberSignature:
