@@ -23,7 +23,10 @@ func operate[T any](ctx context.Context, s *Store, attempt func() (T, error)) (T
 	var none T
 	select {
 	case s.turns <- struct{}{}:
-		defer func() { <-s.turns }()
+		defer func() {
+			<-s.turns
+			s.releaseSparesIfIdle()
+		}()
 	case <-ctx.Done():
 		return none, fmt.Errorf("sqlstore: waiting for a connection: %w", ctx.Err())
 	}
@@ -91,13 +94,12 @@ func detach[T any](ctx context.Context, work func() (T, error)) (T, error) {
 //
 // It holds a connection, since the pool would send the statement again, unseen,
 // after [driver.ErrBadConn]. lib/pq also returns that when only the reply was lost.
-func (s *Store) exec(ctx context.Context, statement string, args ...any) (int64, error) {
-	conn, err := s.db.Conn(ctx)
-	if err != nil {
-		return 0, err
-	}
-	defer conn.Close()
-	return rowsAffected(conn.ExecContext(ctx, statement, args...))
+func (s *Store) exec(ctx context.Context, statement string, args ...any) (affected int64, err error) {
+	err = s.withConn(ctx, func(conn *sql.Conn) error {
+		affected, err = rowsAffected(conn.ExecContext(ctx, statement, args...))
+		return err
+	})
+	return affected, err
 }
 
 func rowsAffected(result sql.Result, err error) (int64, error) {

@@ -2,8 +2,9 @@
 // MariaDB or SQLite, so that approvals, idempotency keys, limits, pages and the
 // cache outlive a process and are shared by its replicas.
 //
-// It works through [database/sql] and imports no driver. Lifetimes and rates
-// follow the database's clock.
+// Open a pool with your own driver, pass it to [Postgres], [MySQL] or [SQLite],
+// and give the store to [toolbelt.UseStore]. The store creates its table and
+// deletes expired rows by itself. Lifetimes and rates follow the database's clock.
 package sqlstore
 
 import (
@@ -43,6 +44,7 @@ type Store struct {
 	logger  *slog.Logger
 
 	turns     chan struct{} // holds one element for each operation under way
+	spares    chan heldConn // connections between two statements of a busy store
 	nextSweep atomic.Pointer[time.Time]
 }
 
@@ -81,6 +83,7 @@ func open(ctx context.Context, db *sql.DB, d *dialect, opts Options) (*Store, er
 		logger:  opts.Logger,
 		turns:   make(chan struct{}, d.connections(db)),
 	}
+	s.spares = make(chan heldConn, cap(s.turns))
 	_, err = operate(ctx, s, func() (struct{}, error) {
 		return struct{}{}, s.setUp(ctx, t, opts)
 	})

@@ -22,12 +22,18 @@ func (s *Store) Get(ctx context.Context, key string) ([]byte, error) {
 		return nil, err
 	}
 	s.sweepIfDue()
-	return operate(ctx, s, func() ([]byte, error) { return s.read(ctx, key) })
+	return operate(ctx, s, func() (value []byte, err error) {
+		err = s.withConn(ctx, func(conn *sql.Conn) error {
+			value, err = s.read(ctx, conn, key)
+			return err
+		})
+		return value, err
+	})
 }
 
 // read gets all the parts in one statement, so they are from one moment.
-func (s *Store) read(ctx context.Context, key string) ([]byte, error) {
-	rows, err := s.db.QueryContext(ctx, s.sql.read, key)
+func (s *Store) read(ctx context.Context, conn *sql.Conn, key string) ([]byte, error) {
+	rows, err := conn.QueryContext(ctx, s.sql.read, key)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,8 @@ var stores = []struct {
 	{"memory", func(*testing.B) toolbelt.Store { return toolbelt.NewMemoryStore(1 << 30) }},
 	{"redis", openRedis},
 	{"postgres", openPostgres},
-	{"mysql", openMySQL},
+	{"mysql", func(b *testing.B) toolbelt.Store { return openMySQL(b, false) }},
+	{"mysql-interpolated", func(b *testing.B) toolbelt.Store { return openMySQL(b, true) }},
 	{"sqlite", func(b *testing.B) toolbelt.Store { return openSQLite(b, "") }},
 	{"sqlite-wal", func(b *testing.B) toolbelt.Store { return openSQLite(b, "?_pragma=journal_mode(wal)") }},
 }
@@ -75,11 +76,12 @@ func openPostgres(b *testing.B) toolbelt.Store {
 	return store
 }
 
-func openMySQL(b *testing.B) toolbelt.Store {
+func openMySQL(b *testing.B, interpolate bool) toolbelt.Store {
 	config, err := mysql.ParseDSN(serverIn(b, "TOOLBELT_TEST_MYSQL"))
 	require.NoError(b, err)
 	admin := connect(b, "mysql", config.FormatDSN())
 	config.DBName = newName()
+	config.InterpolateParams = interpolate
 	run(b, admin, "CREATE DATABASE "+config.DBName)
 	b.Cleanup(func() { run(b, admin, "DROP DATABASE "+config.DBName) })
 	store, err := sqlstore.MySQL(b.Context(), connect(b, "mysql", config.FormatDSN()), sqlstore.Options{})
