@@ -2,8 +2,11 @@ package provider_test
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -37,22 +40,121 @@ func weatherTools() *toolbelt.Registry {
 	return reg
 }
 
+// post stands in for a request to Anthropic. Its model asks for a forecast, and then answers.
+func post(body map[string]any) []byte {
+	reply := providertest.Reply{Text: "Take sunglasses."}
+	if len(body["messages"].([]any)) == 1 {
+		reply = providertest.Reply{Calls: []toolbelt.Call{{ID: "t1", Name: "forecast", Args: `{"city":"Oslo"}`}}}
+	}
+	return providertest.Anthropic.Response(reply)
+}
+
+// This is a whole agent loop, with no SDK.
 func Example() {
-	ctx, reg := context.Background(), weatherTools()
+	ctx := context.Background()
+	reg := weatherTools()
+
+	wire := provider.Anthropic
+	messages := []any{map[string]string{"role": "user", "content": "What should I pack for Oslo?"}}
+	for range 10 {
+		req, err := wire.Request(reg, provider.Choice{})
+		if err != nil {
+			log.Fatal(err)
+		}
+		body := map[string]any{"model": "claude-sonnet-4-6", "max_tokens": 1024, "messages": messages}
+		maps.Copy(body, req.Fields)
+
+		turn, err := wire.Turn(post(body))
+		if err != nil && !errors.Is(err, provider.ErrAskAgain) {
+			log.Fatal(err)
+		}
+		if err == nil && len(turn.Calls) == 0 {
+			fmt.Println(turn.Text)
+			break
+		}
+
+		answers, err := wire.Messages(reg.CallAll(ctx, turn.Calls))
+		if err != nil {
+			log.Fatal(err)
+		}
+		messages, err = provider.Append(messages, nil, turn.Messages, answers)
+		if err != nil {
+			log.Fatal(err)
+		}
+	}
+	// Output: Take sunglasses.
+}
+
+func ExampleWire_Turn() {
 	body := []byte(`{"stop_reason":"tool_use","content":[{"type":"tool_use","id":"t1","name":"forecast","input":{"city":"Oslo"}}]}`)
 
 	turn, err := provider.Anthropic.Turn(body)
 	if err != nil {
 		log.Fatal(err)
 	}
-	answers, err := provider.Anthropic.Messages(reg.CallAll(ctx, turn.Calls))
+	fmt.Println(turn.Calls[0].Name, turn.Calls[0].Args)
+	fmt.Printf("%s\n", turn.Messages)
+	// Output:
+	// forecast {"city":"Oslo"}
+	// [{"role":"assistant","content":[{"type":"tool_use","id":"t1","name":"forecast","input":{"city":"Oslo"}}]}]
+}
+
+// A call that the stream left unfinished is marked, and a registry does not run it.
+func ExampleWire_StreamTurn() {
+	body := strings.NewReader(`data: {"choices":[{"delta":{"tool_calls":[{"id":"c1","function":{"name":"forecast","arguments":"{\"city\":\"Os"}}]}}]}`)
+
+	turn, err := provider.OpenAIChat.StreamTurn(body)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%s\n%s\n", turn.Messages, answers)
-	// Output:
-	// [{"role":"assistant","content":[{"type":"tool_use","id":"t1","name":"forecast","input":{"city":"Oslo"}}]}]
-	// [{"role":"user","content":[{"type":"tool_result","tool_use_id":"t1","content":"Sunny in Oslo"}]}]
+	results := weatherTools().CallAll(context.Background(), turn.Calls)
+	fmt.Println(turn.Calls[0].Incomplete, results[0].Status.Ran())
+	// Output: true false
+}
+
+func ExampleWire_Messages() {
+	calls := []toolbelt.Call{{ID: "c1", Name: "forecast", Args: `{"city":"Oslo"}`}}
+	results := weatherTools().CallAll(context.Background(), calls)
+
+	answers, err := provider.OpenAIChat.Messages(results)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s\n", answers)
+	// Output: [{"role":"tool","tool_call_id":"c1","content":"Sunny in Oslo"}]
+}
+
+func ExampleAppend() {
+	type message struct{ Role, Content string }
+	conversation := []message{{"user", "Hello"}}
+
+	conversation, err := provider.Append(conversation, nil, []byte(`[{"role":"assistant","content":"Hi"}]`))
+	fmt.Println(conversation, err)
+	// Output: [{user Hello} {assistant Hi}] <nil>
+}
+
+func ExampleFormats() {
+	wire, ok := provider.Formats()["openai-chat"]
+	fmt.Println(wire, ok)
+	// Output: OpenAI Chat true
+}
+
+// OpenAI's strict mode has no optional properties, so days becomes required and nullable.
+func ExampleWire_Strict() {
+	tools, err := weatherTools().Render(provider.OpenAIResponses.Strict())
+	if err != nil {
+		log.Fatal(err)
+	}
+	var sent []struct {
+		Name       string
+		Strict     bool
+		Parameters struct{ Required []string }
+	}
+	if err := json.Unmarshal(tools, &sent); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(sent[0].Name, sent[0].Strict, sent[0].Parameters.Required)
+	// Output: forecast true [city days]
 }
 
 func ExampleWire_Request() {
@@ -113,7 +215,8 @@ func ExampleWire_Cached() {
 }
 
 var myServer = provider.Compatible.With(func(r *provider.Rules) {
-	r.Name, r.MaxTools = "My server", 64
+	r.Name = "My server"
+	r.MaxTools = 64
 	r.Media = []string{"image/png"}
 	r.Plain.Keywords = slices.DeleteFunc(r.Plain.Keywords, func(k string) bool { return k == "maximum" })
 })

@@ -2,12 +2,20 @@
 // imports no SDK and makes no request: it turns a registry into JSON, a
 // response into calls, and results into messages.
 //
-//	tools, err := reg.Render(provider.Anthropic)
-//	turn, err := provider.Anthropic.Turn(responseBody)
-//	answers, err := provider.Anthropic.Messages(reg.CallAll(ctx, turn.Calls))
+// Pick a [Wire], such as [OpenAIChat], [Anthropic] or [Gemini]. Each turn of a
+// conversation then takes four steps:
 //
-// Append turn.Messages and then answers to the conversation, and ask again. A
-// turn with no calls and no error is the model's answer; see [ErrAskAgain].
+//  1. [Wire.Request] gives the fields to add to your request.
+//  2. [Wire.Turn] reads the response, or [Wire.StreamTurn] a streamed one.
+//  3. The registry runs the turn's calls, and [Wire.Messages] words the results.
+//  4. [Append] adds the turn's own messages, and then the results, to the conversation.
+//
+// A turn with no calls and no error is the model's answer. On [ErrAskAgain], go
+// on with the loop.
+//
+// With an official SDK, [ReadEvents] and [ReadSeq] read its streams.
+// [Wire.Strict], [Wire.Cached] and [Wire.TextCalls] return variants of a format,
+// and [Wire.With] adapts one to a server that differs.
 package provider
 
 import (

@@ -1,5 +1,13 @@
 // Package storetest is the contract of [toolbelt.Store], as a test for a store
-// of your own to run.
+// of your own to run:
+//
+//	func TestStore(t *testing.T) {
+//		storetest.Run(t, storetest.Subject{Open: openStore})
+//	}
+//
+// It checks that swaps are atomic under contention, that records expire, that
+// no slice is shared with the caller, that operations end with their context,
+// and that the token bucket keeps its rate.
 package storetest
 
 import (

@@ -1,5 +1,6 @@
 // Package redis keeps a registry's records in Redis, so that replicas share
-// approvals, idempotency keys, limits, pages and the cache.
+// approvals, idempotency keys, limits, pages and the cache. Pass a go-redis client
+// to [NewStore], and give the store to [toolbelt.UseStore].
 //
 // A record that Redis forgets can let a write run twice. So a server that may
 // evict keys is trusted only with the cache and pages, and calls that need any
