@@ -59,7 +59,7 @@ var cacheTTLs = map[time.Duration]string{5 * time.Minute: "", time.Hour: "1h"}
 func encode(v *jsonx.Value) json.RawMessage {
 	size := 0
 	v.Walk(func(v *jsonx.Value) { size += len(`"":"",`) + len(v.Key) + len(v.Text) })
-	return v.Append(make([]byte, 0, size+size/32))
+	return v.Append(make([]byte, 0, size+size/8)) // with room for escapes
 }
 
 // plan fits each spec to the provider.
@@ -124,7 +124,7 @@ func (w Wire) spellNames(specs []toolbelt.Spec) ([]string, error) {
 // A strictness is what became of the wish to make one tool strict.
 type strictness struct {
 	granted bool
-	schema  *dialect.Result // the strict one, if deciding took converting it
+	schema  *dialect.Result // the one to send, if deciding took converting it
 	whyNot  error           // set if it was wished for and not granted
 }
 
@@ -156,6 +156,10 @@ func (w Wire) chooseStrict(specs []toolbelt.Spec) []strictness {
 			break
 		}
 		chosen[i].whyNot = err
+		// Now is the cheap moment, as the schema has just been read.
+		if plain, err := w.rules.Plain.Convert(inputSchema(&specs[i])); err == nil {
+			chosen[i].schema = &plain
+		}
 	}
 	return chosen
 }

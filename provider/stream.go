@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/answer"
@@ -101,17 +102,34 @@ func (s *Stream) readEvent(event []byte) {
 		s.reply.Done()
 		return
 	}
-	v, err := jsonx.ParseDocument(s.pairs.Mend(string(event)))
+	memory := eventMemories.Get().(*eventMemory)
+	defer eventMemories.Put(memory)
+	v, err := memory.parse(s.pairs.Mend(string(event)))
 	if err != nil {
 		s.Fail(fmt.Errorf("an event is not JSON (%w): %s", err, excerpt(string(event))))
 		return
 	}
 	s.events++
-	if failure := api.FailureIn(&v); failure != nil {
+	if failure := api.FailureIn(v); failure != nil {
 		s.Fail(failure)
 		return
 	}
-	s.reader.Event(&v)
+	s.reader.Event(v)
+}
+
+// An eventMemory holds one parsed event at a time. Reusing it leaves the
+// event's text as nearly all that reading one allocates.
+type eventMemory struct {
+	arena jsonx.Arena
+	root  jsonx.Value
+}
+
+var eventMemories = sync.Pool{New: func() any { return new(eventMemory) }}
+
+func (m *eventMemory) parse(event string) (*jsonx.Value, error) {
+	var err error
+	m.root, err = m.arena.Parse(event)
+	return &m.root, err
 }
 
 // ReadFrom reads a response body until it ends, fails or passes a limit. It
@@ -158,12 +176,20 @@ func (m meter) Read(p []byte) (int, error) {
 	s := m.stream
 	n, err := m.body.Read(p)
 	if len(s.head) < maxExcerpt {
-		s.head = bytes.TrimLeft(append(s.head, p[:n]...), padding)
+		s.keepHead(p[:n])
 	}
 	if !s.charge(n) {
 		return 0, s.reply.Err()
 	}
 	return n, err
+}
+
+// keepHead adds to the head as much of data as an excerpt can show, and a little more.
+func (s *Stream) keepHead(data []byte) {
+	if len(s.head) == 0 {
+		data = bytes.TrimLeft(data, padding)
+	}
+	s.head = bytes.TrimLeft(append(s.head, data[:min(len(data), 2*maxExcerpt)]...), padding)
 }
 
 // charge counts n bytes against the limit, and reports whether the stream may go on.

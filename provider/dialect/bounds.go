@@ -7,7 +7,7 @@ import (
 	"github.com/toolbelt/toolbelt/internal/schema"
 )
 
-// This file has the rules of [Dialect.SmallBounds]. llama.cpp unrolls a count into
+// This file has the rules of [Dialect.smallBounds]. llama.cpp unrolls a count into
 // rules, of which it takes fewer than 2,000, and reads the bounds of an integer
 // into 64 bits. Bounds that leave no value crash it.
 const (

@@ -115,7 +115,7 @@ func (n *node) convert(widenings int) {
 	if n.BareRefs {
 		n.isolateRef()
 	}
-	if n.SpellAny {
+	if n.spellsAny {
 		n.spellAny()
 	}
 }
@@ -152,14 +152,14 @@ func (n *node) convertMember(m *value) {
 	case "pattern":
 		n.pattern(m)
 	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
-		n.keepIf(!n.SmallBounds || n.hasSmallBounds(), m)
+		n.keepIf(!n.smallBounds || n.hasSmallBounds(), m)
 	case "minLength", "maxLength":
-		n.keepIf(!n.SmallBounds || n.isSmallCount(m, "minLength", "maxLength"), m)
+		n.keepIf(!n.smallBounds || n.isSmallCount(m, "minLength", "maxLength"), m)
 	case "minItems", "maxItems":
 		isRefused := m.Key == "minItems" && n.SmallMinItems && m.Text != "0" && m.Text != "1"
-		n.keepIf(!isRefused && (!n.SmallBounds || n.isSmallCount(m, "minItems", "maxItems")), m)
+		n.keepIf(!isRefused && (!n.smallBounds || n.isSmallCount(m, "minItems", "maxItems")), m)
 	case "default":
-		n.keepIf(!n.PlainKeys || !holdsRefKey(m), m)
+		n.keepIf(!n.plainKeys || !holdsRefKey(m), m)
 	case "not":
 		n.keepExactly(m)
 	case "if", "contains":

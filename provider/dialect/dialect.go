@@ -32,15 +32,6 @@ type Dialect struct {
 	Pattern       func(string) bool // values of pattern
 	PropertyName  *regexp.Regexp    // keys of properties
 	SmallMinItems bool              // minItems is 0 or 1
-	// SmallBounds are counts of at most 1,000, and on an integer whole numbers of at
-	// most 15 digits. They leave some value between them.
-	SmallBounds bool
-	// PlainPatterns are anchored, and are respelled with only characters, classes,
-	// groups and repeats. They match no character that JSON must escape.
-	PlainPatterns bool
-	// PlainKeys are never "$ref", not even in data. Those that an open object
-	// declares are ASCII, without a backslash or a closing bracket.
-	PlainKeys bool
 
 	// Typed dialects constrain decoding, so every value needs a type. Maps,
 	// "any value" and recursion do not fit them.
@@ -58,9 +49,22 @@ type Dialect struct {
 	DeclaredRequired bool // required names only declared properties
 	SpellEmpty       bool // every object has properties, and every array items
 	SpellOpen        bool // an open object says so, because the server's default is closed
-	SpellAny         bool // a value of any type lists them all, because the server reads {} as an object
 
 	Limit Size // for one schema; a zero field is no limit
+
+	// These keep within what llama.cpp compiles, and only [Grammar] sets them.
+
+	// smallBounds are counts of at most 1,000, and on an integer whole numbers of at
+	// most 15 digits. They leave some value between them, or the server crashes.
+	smallBounds bool
+	// plainPatterns are anchored, and are respelled with only characters, classes,
+	// groups and repeats. They match no character that JSON must escape.
+	plainPatterns bool
+	// plainKeys are never "$ref", not even in data. Those that an open object
+	// declares are ASCII, without a backslash or a closing bracket.
+	plainKeys bool
+	// spellsAny has a value of any type list them all, because the server reads {} as an object.
+	spellsAny bool
 }
 
 // Optional says how a dialect spells a property that may be left out.
@@ -117,13 +121,12 @@ func (e *unfitError) Error() string { return cmp.Or(e.path, "the schema") + " " 
 // input gives the same bytes. It fails if the schema is at fault, or if a Typed
 // dialect could not hold it without shutting out values that its author meant.
 func (d *Dialect) Convert(schema json.RawMessage) (Result, error) {
-	src, err := readSource(schema)
+	memory := scratches.Get().(*scratch)
+	defer memory.release()
+	src, err := readSource(schema, memory)
 	if err != nil {
 		return Result{}, err
 	}
-
-	memory := scratches.Get().(*scratch)
-	defer memory.release()
 
 	// Inlining can multiply a schema's size. Past this much, a second pass
 	// quotes each definition once instead.

@@ -127,10 +127,10 @@ func DeepSeekStrict() *Dialect {
 // grammar. If one of them does not compile, no tool is constrained.
 func Grammar() *Dialect {
 	d := compiled()
-	d.SmallBounds = true
-	d.PlainPatterns = true
-	d.PlainKeys = true
-	d.SpellAny = true
+	d.smallBounds = true
+	d.plainPatterns = true
+	d.plainKeys = true
+	d.spellsAny = true
 	return d
 }
 

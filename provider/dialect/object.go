@@ -48,7 +48,7 @@ func (n *node) refusesName(name string, inClosedObject bool) bool {
 	if n.PropertyName != nil && !n.PropertyName.MatchString(name) {
 		return true
 	}
-	if !n.PlainKeys {
+	if !n.plainKeys {
 		return false
 	}
 	if name == "$ref" {

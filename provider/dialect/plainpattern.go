@@ -12,7 +12,7 @@ import (
 
 func (n *node) pattern(m *value) {
 	fits := n.has(m.Key) && (n.Pattern == nil || n.Pattern(m.Text))
-	if !fits || !n.PlainPatterns {
+	if !fits || !n.plainPatterns {
 		n.keepIf(fits, m)
 		return
 	}
@@ -23,7 +23,7 @@ func (n *node) pattern(m *value) {
 	}
 }
 
-// plainPattern respells an anchored pattern for [Dialect.PlainPatterns], if it can.
+// plainPattern respells an anchored pattern for [Dialect.plainPatterns], if it can.
 func plainPattern(pattern string) (plain string, ok bool) {
 	re := parseRegular(pattern)
 	if re == nil || !isAnchored(re) || len(re.Sub) == 2 {

@@ -1,10 +1,16 @@
 package dialect
 
-import "sync"
+import (
+	"sync"
 
-// A scratch is the memory for one conversion's output, which is garbage as soon
-// as it is written as text. Reusing it takes a good part off the first render.
+	"github.com/toolbelt/toolbelt/internal/jsonx"
+)
+
+// A scratch is the memory for one conversion's input and output, which are garbage
+// as soon as it is written as text. Reusing it takes a good part off the first render.
 type scratch struct {
+	input  jsonx.Arena
+	source *source // the last one read into input; a schema that one dialect cannot hold goes to another next
 	values [512]value
 	used   int
 }

@@ -12,13 +12,20 @@ import (
 // A source is the schema to convert, restated as plain 2020-12, with what has
 // been found out about the targets of its references. Nothing may change it.
 type source struct {
+	text      string
 	document  *schema.Document
 	recursive map[*value]bool
 	nullable  map[*value]bool
 }
 
-func readSource(text []byte) (*source, error) {
-	root, err := jsonx.ParseDocument(string(text))
+// readSource returns a source that is valid until memory is released.
+func readSource(text []byte, memory *scratch) (*source, error) {
+	if last := memory.source; last != nil && last.text == string(text) {
+		return last, nil
+	}
+	memory.source = nil
+	src := &source{text: string(text)}
+	root, err := memory.input.Parse(src.text)
 	if err != nil {
 		return nil, fmt.Errorf("the schema is not JSON: %w", err)
 	}
@@ -28,11 +35,12 @@ func readSource(text []byte) (*source, error) {
 	if root.RepeatsKey() {
 		return nil, errors.New("the schema is not valid: an object in it repeats a key")
 	}
-	document, err := schema.Read(&root, nil)
+	src.document, err = schema.Read(&root, nil)
 	if err != nil {
 		return nil, fmt.Errorf("the schema is not valid: %w", err)
 	}
-	return &source{document: document}, nil
+	memory.source = src
+	return src, nil
 }
 
 // target returns where the member m leads, if it is a reference within the schema.

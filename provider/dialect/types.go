@@ -168,7 +168,7 @@ func (n *node) enum(m *value) {
 }
 
 func (d *Dialect) refusesEnumValue(v value) bool {
-	if v.Kind == jsonx.String && d.EnumString != nil && !d.EnumString(v.Text) || d.PlainKeys && holdsRefKey(&v) {
+	if v.Kind == jsonx.String && d.EnumString != nil && !d.EnumString(v.Text) || d.plainKeys && holdsRefKey(&v) {
 		return true
 	}
 	isItsType := func(name string) bool { return schema.Named(name).Has(schema.TypeOf(&v)) }

@@ -75,7 +75,8 @@ type Reader interface {
 	// Whole reads a response that was not streamed, and reports whether v is one.
 	Whole(v *value) bool
 
-	// Event reads one event of a stream.
+	// Event reads one event of a stream. The next one overwrites the lists in v,
+	// so whatever is kept of them must be a clone.
 	Event(v *value)
 
 	// Replay returns the assistant's turn as the next request must hold it.

@@ -8,7 +8,8 @@ import (
 	"github.com/toolbelt/toolbelt/internal/jsonx"
 )
 
-// A block is a JSON object that a stream builds up, in linear time.
+// A block is a JSON object that a stream builds up, in linear time. It clones
+// what it is given, and so outlives the event.
 type block struct {
 	members []value
 	index   jsonx.KeyIndex
@@ -30,7 +31,7 @@ func (b *block) reset(v *value) {
 	b.index = jsonx.KeyIndex{}
 	b.growing = nil
 	if v.Is(jsonx.Object) {
-		b.members = slices.Clone(v.Items)
+		b.members = v.Clone().Items
 	}
 }
 
@@ -56,7 +57,7 @@ func (b *block) text(key string) string { return b.get(key).TextAt() }
 
 func (b *block) set(member value) {
 	i := b.position(member.Key)
-	b.members[i] = member
+	b.members[i] = member.Clone()
 	delete(b.growing, i)
 }
 
@@ -80,7 +81,9 @@ func (b *block) grow(key, text string) {
 func (b *block) push(key string, items ...value) {
 	list := &b.members[b.position(key)]
 	list.Kind = jsonx.Array
-	list.Items = append(list.Items, items...)
+	for i := range items {
+		list.Items = append(list.Items, items[i].Clone())
+	}
 }
 
 // value returns the object so far. Changing its members leaves the block alone.

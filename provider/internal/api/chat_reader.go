@@ -79,6 +79,10 @@ func (r *chatReader) route(piece chatPiece) {
 		r.readMessage(piece)
 		r.readCalls(piece)
 	case piece.message.At("tool_calls") != nil || piece.choice.TextAt("finish_reason") != "":
+		piece.choice = new(piece.choice.Clone())
+		if piece.message != nil {
+			piece.message = piece.choice.At(piece.message.Key)
+		}
 		r.others = append(r.others, piece)
 	}
 }
