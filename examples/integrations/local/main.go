@@ -63,12 +63,12 @@ func main() {
 }
 
 func run(ctx context.Context, s server, reg *toolbelt.Registry, stream bool) (string, error) {
-	req, err := s.wire.Request(reg, provider.Choice{})
-	if err != nil {
-		return "", err
-	}
 	messages := []any{map[string]string{"role": "user", "content": demo.Question}}
 	for range demo.MaxTurns {
+		req, err := s.wire.Request(reg, provider.Choice{})
+		if err != nil {
+			return "", err
+		}
 		body := map[string]any{"model": *model, "messages": messages, "stream": stream}
 		maps.Copy(body, req.Fields)
 		turn, err := ask(ctx, s, body)
