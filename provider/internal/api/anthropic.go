@@ -88,7 +88,7 @@ func anthropicMedia(m Media) value {
 	if m.MIMEType == "text/plain" {
 		source = typed("text", mediaType, jsonx.TextMember("data", string(m.Data)))
 	} else {
-		source = typed("base64", mediaType, jsonx.TextMember("data", m.base64()))
+		source = typed("base64", mediaType, m.base64().As("data"))
 	}
 	if m.isImage() {
 		return typed("image", source.As("source"))

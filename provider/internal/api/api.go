@@ -160,9 +160,23 @@ type Media struct {
 	Data           []byte
 }
 
-func (m Media) isImage() bool   { return strings.HasPrefix(m.MIMEType, "image/") }
-func (m Media) base64() string  { return base64.StdEncoding.EncodeToString(m.Data) }
-func (m Media) dataURL() string { return "data:" + m.MIMEType + ";base64," + m.base64() }
+func (m Media) isImage() bool  { return strings.HasPrefix(m.MIMEType, "image/") }
+func (m Media) base64() value  { return m.encodedAfter("") }
+func (m Media) dataURL() value { return m.encodedAfter("data:" + m.MIMEType + ";base64,") }
+
+// encodedAfter returns a string of prefix and the data in base64. It is only for
+// writing: base64 needs no escapes, so megabytes of it are not searched for any.
+func (m Media) encodedAfter(prefix string) value {
+	var text strings.Builder
+	opening := strings.TrimSuffix(jsonx.Quote(prefix), `"`)
+	text.Grow(len(opening) + base64.StdEncoding.EncodedLen(len(m.Data)) + len(`"`))
+	text.WriteString(opening)
+	encoder := base64.NewEncoder(base64.StdEncoding, &text)
+	_, _ = encoder.Write(m.Data) // a Builder cannot fail
+	_ = encoder.Close()
+	text.WriteByte('"')
+	return jsonx.NewRaw(text.String())
+}
 
 // MediaPlace says where results' media go, in a protocol that has two places.
 type MediaPlace uint8

@@ -86,7 +86,7 @@ func (Bedrock) Results(results []Result, place MediaPlace) []value {
 func bedrockMedia(r Result) []value {
 	var parts []value
 	for i, m := range r.Media {
-		source := jsonx.Nest("bytes", jsonx.NewString(m.base64())).As("source")
+		source := jsonx.Nest("bytes", m.base64()).As("source")
 		if format, isImage := strings.CutPrefix(m.MIMEType, "image/"); isImage {
 			parts = append(parts, jsonx.Nest("image", jsonx.NewObject(jsonx.TextMember("format", format), source)))
 			continue

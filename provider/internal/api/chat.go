@@ -86,7 +86,7 @@ func (Chat) Results(results []Result, place MediaPlace) []value {
 func chatParts(text string, media []Media) []value {
 	parts := []value{textPart(text)}
 	for _, m := range media {
-		url := jsonx.NewText(m.dataURL())
+		url := m.dataURL()
 		if m.isImage() {
 			parts = append(parts, typed("image_url", jsonx.Nest("url", url).As("image_url")))
 			continue

@@ -83,7 +83,7 @@ func (Gemini) Results(results []Result, place MediaPlace) []value {
 func geminiMedia(media []Media) []value {
 	var parts []value
 	for _, m := range media {
-		blob := jsonx.NewObject(jsonx.TextMember("mimeType", m.MIMEType), jsonx.TextMember("data", m.base64()))
+		blob := jsonx.NewObject(jsonx.TextMember("mimeType", m.MIMEType), m.base64().As("data"))
 		parts = append(parts, jsonx.Nest("inlineData", blob))
 	}
 	return parts

@@ -33,12 +33,12 @@ func (Ollama) Results(results []Result, _ MediaPlace) []value {
 		if r.ID != "" {
 			m.Set("tool_call_id", jsonx.NewText(r.ID))
 		}
-		var images []string
+		var images []value
 		for _, image := range r.Media {
 			images = append(images, image.base64())
 		}
 		if len(images) > 0 {
-			m.Set("images", jsonx.NewStrings(images))
+			m.Set("images", jsonx.NewArray(images...))
 		}
 		messages = append(messages, m)
 	}

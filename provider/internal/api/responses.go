@@ -72,7 +72,7 @@ func inputText(text string) value { return typed("input_text", jsonx.TextMember(
 
 func responsesMedia(m Media) value {
 	if m.isImage() {
-		return typed("input_image", jsonx.TextMember("image_url", m.dataURL()), jsonx.TextMember("detail", "auto"))
+		return typed("input_image", m.dataURL().As("image_url"), jsonx.TextMember("detail", "auto"))
 	}
-	return typed("input_file", jsonx.TextMember("filename", m.Name), jsonx.TextMember("file_data", m.dataURL()))
+	return typed("input_file", jsonx.TextMember("filename", m.Name), m.dataURL().As("file_data"))
 }
