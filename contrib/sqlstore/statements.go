@@ -13,6 +13,9 @@ import (
 //
 // Each change is one statement that carries its own condition, and the count of
 // affected rows says whether that held. Nothing rests on an earlier read.
+//
+// This is version 1 of the table, of which testdata/table-v1.sql is a sample. A
+// later version must read it, and is told from it by a column that it adds.
 type statements struct {
 	probe     string // fails unless the table has every column
 	read      string // key

@@ -2,6 +2,7 @@ package sqlstore_test
 
 import (
 	"database/sql"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -114,4 +115,19 @@ func TestPoolsThatWouldLoseRecordsAreRefused(t *testing.T) {
 		_, err := sqlstore.MySQL(t.Context(), d.pool(t), sqlstore.Options{})
 		assert.ErrorContains(t, err, "autocommit=1")
 	})
+}
+
+func TestVersion1OfTheTableOpens(t *testing.T) {
+	fixture, err := os.ReadFile("testdata/table-v1.sql")
+	require.NoError(t, err)
+	d := sqliteKind.newDatabase(t)
+	run(t, d.pool(t), string(fixture))
+
+	store := d.store(t)
+	assert.Equal(t, "head, tail", string(mustGet(t, store, "parts")))
+	assert.Nil(t, mustGet(t, store, "expired"))
+	mustSwap(t, store, "short", []byte("value"), []byte("next"), time.Hour)
+	wait, err := store.Take(t.Context(), "empty bucket", 5, time.Hour)
+	require.NoError(t, err)
+	assert.Positive(t, wait)
 }
