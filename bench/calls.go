@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 	"unicode/utf16"
@@ -28,12 +31,28 @@ func (s stack) op(args string) func() {
 	return func() { _, _ = call() }
 }
 
-func measureStacks(list []stack, args string) []cost {
+// measureStacks times each stack on all the calls, one after another.
+func measureStacks(list []stack, calls ...string) []cost {
 	var ops []func()
 	for _, s := range list {
-		ops = append(ops, s.op(args))
+		var each []func()
+		for _, args := range calls {
+			each = append(each, s.op(args))
+		}
+		ops = append(ops, inOrder(each))
 	}
 	return measure(ops...)
+}
+
+func inOrder(ops []func()) func() {
+	if len(ops) == 1 {
+		return ops[0]
+	}
+	return func() {
+		for _, op := range ops {
+			op()
+		}
+	}
 }
 
 func againstMCP(c []cost) string   { return ratio(min(c[mcpGo].nanos, c[goSDK].nanos), c[ours].nanos) }
@@ -76,6 +95,7 @@ func printShapes() {
 		respell func(string) string
 		types   builders
 	}{
+		{"other values", workload.English, same, plainTypes},
 		{"spaced JSON", workload.English, spaced, plainTypes},
 		{"keys in any order", workload.English, shuffled, plainTypes},
 		{"non-ASCII text", workload.NonASCII, same, plainTypes},
@@ -86,12 +106,35 @@ func printShapes() {
 			continue
 		}
 		cells := []string{shape.name}
-		for j, w := range workload.Seeded(uint64(100+i), shape.words) {
-			c := measureStacks(shape.types[j](w.Schema)[:goSDK+1], shape.respell(w.Args))
+		for j, w := range workload.All() {
+			var calls []string
+			for seed := range callsInTurn {
+				calls = append(calls, shape.respell(workload.Seeded(uint64(100*(i+1)+seed), shape.words)[j].Args))
+			}
+			c := measureStacks(shape.types[j](w.Schema)[:goSDK+1], calls...)
 			cells = append(cells, againstMCP(c)+"; "+againstSonic(c))
 		}
 		row(cells...)
 	}
+	if wanted("real source files") {
+		c := measureStacks(plainTypes[3](workload.All()[3].Schema)[:goSDK+1], sourceFiles()...)
+		row("real source files", "", "", "", againstMCP(c)+"; "+againstSonic(c))
+	}
+}
+
+// callsInTurn is how many different calls a shape has. A processor learns the branches of one that is only repeated.
+const callsInTurn = 16
+
+// sourceFiles returns calls that each write one of the longer files of Go's package net/http.
+func sourceFiles() (calls []string) {
+	root := strings.TrimSpace(string(must(exec.CommandContext(ctx, "go", "env", "GOROOT").Output())))
+	for _, path := range must(filepath.Glob(filepath.Join(root, "src", "net", "http", "*.go"))) {
+		text := string(must(os.ReadFile(path)))
+		if len(text) > 10_000 && len(text) < 100_000 {
+			calls = append(calls, `{"path":"a.go","content":`+jsonx.Quote(text)+"}")
+		}
+	}
+	return calls
 }
 
 func spaced(args string) string {

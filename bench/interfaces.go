@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -72,7 +73,7 @@ type comparison struct {
 
 func printInterfaces() {
 	table("Each interface beside a baseline (µs / allocations; above 1x we are faster)", "", "toolbelt", "baseline", "", "ratio")
-	for _, c := range comparisons() {
+	for _, c := range slices.Concat(comparisons(), longResults(), turns()) {
 		if wanted(c.name) {
 			costs := measure(c.ops())
 			row(c.name, costs[0].String(), c.baseline, costs[1].String(), ratio(costs[1].nanos, costs[0].nanos))
