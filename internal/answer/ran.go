@@ -24,8 +24,10 @@ func (v *Voice) Present(ctx context.Context, out *Outcome) {
 		return
 	}
 	value, media, final := v.Unpack(out.Value)
-	var err error
-	out.Text, out.Truncated, err = v.Printer.Print(ctx, value, v.maxResultBytes(), v.Secrets)
+	text, err := v.Printer.Print(ctx, value, v.maxResultBytes(), v.Secrets)
+	out.Text = text.Content
+	out.Truncated = text.Cut
+	out.IsCompactJSON = text.IsContainer()
 	out.Unworded = false
 	out.Final = out.Final || final
 	if err == nil && (media != nil || out.Media != nil) {

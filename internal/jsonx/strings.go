@@ -70,31 +70,44 @@ func (s *Scanner) unescape(i, end int) (string, bool) {
 		if end == len(src) || src[end] != '\\' {
 			break
 		}
-		read, written := unescapeBlocks(out[n:], src[end:])
+		var read, written int
+		if len(src)-end > 2*blockSize {
+			read, written = unescapeBlocks(out[n:], src[end:])
+		}
 		if read == 0 {
-			r, size := Unescape(src[end:])
-			if size == 0 {
-				return "", false
-			}
-			read = size
-			written = utf8.EncodeRune(out[n:], r)
+			read, written = unescapeRun(out[n:], src[end:])
+		}
+		if read == 0 {
+			return "", false
 		}
 		i = end + read
 		n += written
-		end = i
-		if end < len(src) && src[end] != '"' && src[end] != '\\' {
-			end = plainEnd(src, i)
-		}
+		end = plainEnd(src, i)
 	}
 
-	// An escape spells a whole character, so it can neither mend nor break those around it.
-	text := unsafe.String(unsafe.SliceData(out), n) // as strings.Builder does
-	if end == len(src) || src[end] != '"' || !isUTF8(text) {
+	if end == len(src) || src[end] != '"' || !isUTF8(src[s.Pos:end]) {
 		return "", false
 	}
 	s.Pos = end + 1
 	s.arena = s.arena[:len(s.arena)+n]
-	return text, true
+	return unsafe.String(unsafe.SliceData(out), n), true // as strings.Builder does
+}
+
+// unescapeRun does the escapes with which in starts, and returns how many bytes it read and wrote.
+func unescapeRun(out []byte, in string) (read, written int) {
+	for read < len(in) && in[read] == '\\' {
+		r, size := Unescape(in[read:])
+		if size == 0 {
+			break
+		}
+		read += size
+		if r <= 0xFFFF && len(out)-written >= utf8.UTFMax {
+			written += putRune((*[4]byte)(out[written:]), r)
+		} else {
+			written += utf8.EncodeRune(out[written:], r)
+		}
+	}
+	return read, written
 }
 
 // uncleared is make([]byte, 0, n) without the clearing, which a Builder skips.
@@ -110,14 +123,12 @@ const blockSize = 64
 
 // unescapeBlocks does the bulk of a string, and returns how many bytes it read and
 // wrote. It stops near the end of in, and at any special byte but a common escape.
-// out is as long as in.
+// in is longer than two blocks, and out is as long as in.
 //
 // It finds all the special bytes of a block first, so that the search for one
 // does not wait for the one before.
 func unescapeBlocks(out []byte, in string) (read, written int) {
-	if len(in) <= 2*blockSize {
-		return 0, 0
-	}
+
 	// to never gets ahead of from, and no access is more than a block past the present one.
 	inStart, outStart := addressOf(in), unsafe.Pointer(unsafe.SliceData(out[:len(in)]))
 	from, to := inStart, outStart

@@ -47,11 +47,10 @@ func allSpecials(w uint64) uint64 {
 // plainEnd returns the index of the first quote, backslash or control
 // character in s[i:], or len(s).
 func plainEnd(s string, i int) int {
-	for rest := s[i:]; len(rest) >= 8; rest = rest[8:] {
-		if m := specials(Load(rest, 0)); m != 0 {
-			return len(s) - len(rest) + bits.TrailingZeros64(m)>>3
+	for ; i <= len(s)-8; i += 8 {
+		if marks := specials(loadAt(addressOf(s), i)); marks != 0 {
+			return i + bits.TrailingZeros64(marks)>>3
 		}
-		i += 8
 	}
 	if left := len(s) - i; len(s) >= 8 { // the last word, less what was seen
 		return i + min(left, bits.TrailingZeros64(specials(Load(s, len(s)-8)>>(64-8*left)))>>3)

@@ -233,14 +233,27 @@ func (e *encoder) end(closer byte) {
 	e.depth--
 }
 
-func (e *encoder) string(s string) {
-	if len(s) <= e.budget && e.secrets == nil {
-		if buf, isPlain := jsonx.AppendPlain(e.buf, s); isPlain {
-			e.buf = e.buf[:len(buf)]
-			return
-		}
+// reserve doubles a buffer that is nearly full. Left to append, a long one would be copied five times over.
+func (e *encoder) reserve() {
+	if cap(e.buf)-len(e.buf) < 512 {
+		e.buf = slices.Grow(e.buf, len(e.buf))
 	}
-	e.anyString(s)
+}
+
+func (e *encoder) string(s string) {
+	if !e.plainString(s) {
+		e.anyString(s)
+	}
+}
+
+// plainString writes s, if it needs no escape, cleaning or cut.
+func (e *encoder) plainString(s string) (written bool) {
+	if len(s) > e.budget || e.secrets != nil {
+		return false
+	}
+	buf, isPlain := jsonx.AppendPlain(e.buf, s)
+	e.buf = e.buf[:len(buf)]
+	return isPlain
 }
 
 func (e *encoder) anyString(s string) {
@@ -310,7 +323,7 @@ func (e *encoder) rawValue(s *jsonx.Scanner) bool {
 	switch start := len(e.buf); {
 	case !ok:
 	case c == '"':
-		e.string(jsonx.Unquote(text))
+		e.rawString(text)
 	case jsonx.StartsNumber(c):
 		e.buf = append(e.buf, text...)
 		e.number(start)
@@ -318,6 +331,13 @@ func (e *encoder) rawValue(s *jsonx.Scanner) bool {
 		e.buf = append(e.buf, text...)
 	}
 	return ok
+}
+
+// rawString writes a string token, whose content is itself unless it has an escape.
+func (e *encoder) rawString(token string) {
+	if !e.plainString(token[1 : len(token)-1]) {
+		e.anyString(jsonx.Unquote(token))
+	}
 }
 
 func (e *encoder) rawContainer(s *jsonx.Scanner, opener byte) bool {
@@ -341,12 +361,14 @@ func (e *encoder) rawContainer(s *jsonx.Scanner, opener byte) bool {
 				return false
 			}
 		}
+		e.reserve()
 		if e.over(start, budgets) {
 			_, ok = s.Skip(jsonx.MaxDepth)
 			skipped++
 		} else {
 			if key != "" {
-				e.key(jsonx.Unquote(key))
+				e.rawString(key)
+				e.buf = append(e.buf, ':')
 			}
 			ok = e.rawValue(s)
 			e.buf = append(e.buf, ',')

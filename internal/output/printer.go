@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 	"sync/atomic"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/toolbelt/toolbelt/internal/gotype"
@@ -68,34 +69,47 @@ func (r *Renderer) newForm(value any) *form {
 func (p *Printer) IsInert(value any) bool { return p.formOf(value).isInert }
 
 // Print is [Renderer.Text] with only the printer's fields.
-func (p *Printer) Print(ctx context.Context, value any, budget int, secrets *safetext.Secrets) (text string, cut bool, err error) {
-	if write := p.formOf(value).write; write != nil && p.Fields == nil {
-		text, cut, err = p.fit(ctx, write, value, budget, secrets)
-		if text == "null" {
-			text = ""
-		}
-		return text, cut, err
+func (p *Printer) Print(ctx context.Context, value any, budget int, secrets *safetext.Secrets) (Text, error) {
+	write := p.formOf(value).write
+	if write == nil || p.Fields != nil {
+		return p.narrowed(ctx, value, budget, secrets)
 	}
-	printed, err := p.narrowed(ctx, value, budget, secrets)
-	return printed.Content, printed.Cut, err
+	content, cut, err := p.fit(ctx, write, value, budget, secrets)
+	if content == "null" {
+		content = ""
+	}
+	return Text{content, true, cut}, err
 }
 
 // maxUnnarrowedBytes is how much of a value is read to find its fields.
 const maxUnnarrowedBytes = 128 << 20
+
+// whole returns the text from which fields are taken. Raw JSON is made safe only after that.
+func (p *Printer) whole(ctx context.Context, value any, secrets *safetext.Secrets) (Text, error) {
+	raw, isRaw := value.(json.RawMessage)
+	if isRaw && len(raw) <= maxUnnarrowedBytes && utf8.Valid(raw) {
+		if text := strings.TrimSpace(string(raw)); jsonx.IsContainer(text) {
+			return Text{Content: text, IsJSON: true}, nil
+		}
+	}
+	return p.Text(ctx, value, maxUnnarrowedBytes, secrets)
+}
 
 // narrowed keeps the fields of a value that is JSON, or of a text that holds JSON.
 func (p *Printer) narrowed(ctx context.Context, value any, budget int, secrets *safetext.Secrets) (Text, error) {
 	if p.Fields == nil {
 		return p.Text(ctx, value, budget, secrets)
 	}
-	whole, err := p.Text(ctx, value, maxUnnarrowedBytes, secrets)
+	whole, err := p.whole(ctx, value, secrets)
 	text := strings.TrimPrefix(whole.Content, "\uFEFF")
 	switch {
 	case err != nil:
 		return Text{}, err
 	case whole.Cut && !whole.IsJSON:
 		return Text{}, safetext.NewPublic("it is too large")
-	case !jsonx.IsContainer(text):
+	case whole.IsJSON && !whole.IsContainer():
+		return p.Text(ctx, value, budget, secrets)
+	case !whole.IsJSON && !jsonx.IsContainer(text):
 		if kept, areLines := p.Fields.keepInLines(text); areLines {
 			value = kept
 		}

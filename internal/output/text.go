@@ -52,6 +52,11 @@ type Text struct {
 	Cut     bool
 }
 
+// IsContainer reports whether the text was written as a JSON list or object.
+func (t Text) IsContainer() bool {
+	return t.IsJSON && t.Content != "" && (t.Content[0] == '[' || t.Content[0] == '{')
+}
+
 // Text writes value in at most budget bytes. It gives up when ctx ends.
 func (r *Renderer) Text(ctx context.Context, value any, budget int, secrets *safetext.Secrets) (Text, error) {
 	v := reflect.ValueOf(value)

@@ -270,6 +270,7 @@ func (r *Renderer) list(t reflect.Type) writer {
 				e.leaveOut(start, gap{count: v.Len() - i})
 				break
 			}
+			e.reserve()
 			item(e, v.Index(i))
 			e.buf = append(e.buf, ',')
 		}

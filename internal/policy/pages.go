@@ -25,7 +25,8 @@ type Pages struct {
 	MaxBytes int // of the text of the tool that reads them
 
 	mu      sync.Mutex
-	answers store.LRU[[]string] // the latest ones, so that each page does not cost the whole result
+	answers store.LRU[[]string]       // the latest ones, so that each page does not cost the whole result
+	wholes  store.LRU[reading.Result] // the latest ones by id, so that a question does not read every part again
 }
 
 const (
@@ -58,8 +59,8 @@ func (p *Pages) Shorten(ctx context.Context, v *answer.Voice, out answer.Outcome
 	if len(out.Text) <= v.MaxBytes {
 		return out, nil
 	}
-	whole := reading.Result{Text: out.Text, Size: min(v.MaxBytes, p.MaxBytes)}
-	if jsonx.IsContainer(out.Text) { // also JSON that a tool returned as text
+	whole := reading.Result{Text: out.Text, IsJSON: out.IsCompactJSON, Size: min(v.MaxBytes, p.MaxBytes)}
+	if !whole.IsJSON && jsonx.IsContainer(out.Text) { // JSON that a tool or middleware returned as text
 		compact, _, err := v.Printer.JSON(ctx, json.RawMessage(out.Text), MaxPagedBytes, v.Secrets)
 		if err == nil {
 			whole.Text = compact
@@ -111,7 +112,8 @@ func (p *Pages) keep(ctx context.Context, whole reading.Result, wasCut bool) (pr
 			return "", err
 		}
 	}
-	pages, err := p.ask(id, whole, reading.Question{})
+	p.remember(id, whole)
+	pages, err := p.answer(id, whole, reading.Question{})
 	return whole.Preview(answer.HowToReadMore(id, len(pages), wasCut)), err
 }
 
@@ -128,14 +130,20 @@ type PageArgs struct {
 func (p *Pages) Read(ctx context.Context, in PageArgs) (string, error) {
 	id := strings.ToLower(strings.TrimSpace(in.ID))
 	question := reading.Question{Find: in.Find, Path: in.Path, Fields: in.Fields}
-	first, err := p.load(ctx, id, 1) // it says that the result is the caller's, and has not expired
-	if err != nil {
-		return "", err
+	whole, isKnown := p.recall(ctx, id)
+	if !isKnown {
+		first, err := p.load(ctx, id, 1)
+		if err == nil && first.Pages > 0 && question.IsZero() {
+			return p.readStoredPage(ctx, id, in.Page, first.Pages)
+		}
+		if err == nil {
+			whole, err = p.loadWhole(ctx, id, first)
+		}
+		if err != nil {
+			return "", err
+		}
 	}
-	if first.Pages > 0 && question.IsZero() {
-		return p.readStoredPage(ctx, id, in.Page, first.Pages)
-	}
-	pages, err := p.answer(ctx, id, first, question)
+	pages, err := p.answer(id, whole, question)
 	switch {
 	case err != nil:
 		return "", err
@@ -164,27 +172,36 @@ func (p *Pages) load(ctx context.Context, id string, number int) (*part, error) 
 	return found, err
 }
 
-func (p *Pages) answer(ctx context.Context, id string, first *part, q reading.Question) ([]string, error) {
+func (p *Pages) remember(id string, whole reading.Result) {
 	p.mu.Lock()
-	pages, isKnown := p.answers.Get(answerKey(id, q))
+	defer p.mu.Unlock()
+	p.wholes.Put(strings.Clone(id), whole, len(whole.Text))
+	p.wholes.Shrink(MaxPagedBytes)
+}
+
+// recall returns a result that this process still has, if the store says that it is the caller's and has not expired.
+func (p *Pages) recall(ctx context.Context, id string) (whole reading.Result, ok bool) {
+	p.mu.Lock()
+	whole, ok = p.wholes.Get(id)
+	p.mu.Unlock()
+	if !ok {
+		return whole, false
+	}
+	first, err := p.Store.Get(ctx, partKey(ctx, id, 1))
+	return whole, err == nil && first != nil
+}
+
+// answer returns the pages that answer q, and keeps them if there are several.
+func (p *Pages) answer(id string, whole reading.Result, q reading.Question) ([]string, error) {
+	key := fmt.Sprintf("%s %q", id, q)
+	p.mu.Lock()
+	pages, isKnown := p.answers.Get(key)
 	p.mu.Unlock()
 	if isKnown {
 		return pages, nil
 	}
-	whole, err := p.loadWhole(ctx, id, first)
-	if err != nil {
-		return nil, err
-	}
-	return p.ask(id, whole, q)
-}
-
-func answerKey(id string, q reading.Question) string { return fmt.Sprintf("%s %q", id, q) }
-
-// ask works out an answer, and keeps it if it has more pages to come.
-func (p *Pages) ask(id string, whole reading.Result, q reading.Question) ([]string, error) {
 	pages, err := whole.Answer(q)
 	if len(pages) > 1 {
-		key := answerKey(id, q)
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.answers.Put(key, pages, len(key)+len(pages)*whole.Size)
@@ -207,6 +224,8 @@ func (p *Pages) loadWhole(ctx context.Context, id string, first *part) (reading.
 	if first.Pages > 0 {
 		whole.IsJSON = jsonx.IsContainer(whole.Text) && whole.Text == strings.TrimSpace(whole.Text)
 		whole.Size = max(p.MaxBytes, reading.MinSize)
+		return whole, nil // its pages are those in the store, so it is not remembered
 	}
+	p.remember(id, whole)
 	return whole, nil
 }

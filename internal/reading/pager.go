@@ -57,6 +57,7 @@ func (p *pager) closeGroup() {
 	case len(p.group) == 1:
 		label, opener, closer = first.label(), "", ""
 	}
+	p.page.Grow(labelRoom(first.parent) + p.groupBytes)
 	p.page.WriteString(label + ":\n" + opener)
 	for i, piece := range p.group {
 		if i > 0 {
