@@ -62,8 +62,10 @@ func (s *search) sift(ctx context.Context, add func(sifted) bool) {
 	for range workers {
 		group.Go(func() {
 			searcher := &grep.Searcher{Pattern: s.pattern}
+			folders := &trail{top: s.root}
+			defer folders.close()
 			for b := range toSearch {
-				s.siftBatch(ctx, searcher, b.files)
+				s.siftBatch(ctx, searcher, folders, b.files)
 				close(b.done)
 			}
 		})
@@ -96,29 +98,54 @@ func (s *search) walkInBatches(ctx context.Context, send func(*batch)) {
 	flush()
 }
 
-// siftBatch opens each folder once, since [os.Root] opens a path one element at a time.
-func (s *search) siftBatch(ctx context.Context, searcher *grep.Searcher, files []sifted) {
+func (s *search) siftBatch(ctx context.Context, searcher *grep.Searcher, folders *trail, files []sifted) {
 	stream := s.borrowStream()
 	defer streams.Put(stream)
-	for len(files) > 0 && ctx.Err() == nil {
-		dir, _ := path.Split(files[0].path)
-		root, err := s.root.OpenRoot(path.Clean(dir))
-		for ; len(files) > 0 && isIn(dir, files[0]); files = files[1:] {
-			files[0].err = err
-			if err == nil {
-				files[0].err = s.siftFile(ctx, searcher, stream, root, &files[0])
-			}
-		}
+	for i := 0; i < len(files) && ctx.Err() == nil; i++ {
+		file := &files[i]
+		dir, _ := path.Split(file.path)
+		root, err := folders.open(dir)
 		if err == nil {
-			root.Close()
+			err = s.siftFile(ctx, searcher, stream, root, file)
 		}
+		file.err = err
 	}
 }
 
-func isIn(dir string, file sifted) bool {
-	base, found := strings.CutPrefix(file.path, dir)
-	return found && !strings.Contains(base, "/")
+// A trail keeps a folder open with all those above it. [os.Root] opens a path one
+// element at a time, and the next folder of a walk shares most of its path with the last.
+type trail struct {
+	top   *os.Root
+	dirs  []string // each ends in a slash
+	roots []*os.Root
 }
+
+// open takes a path that ends in a slash, or is empty for the top. The folder is valid until the next call.
+func (t *trail) open(dir string) (*os.Root, error) {
+	for last := len(t.dirs) - 1; last >= 0 && !strings.HasPrefix(dir, t.dirs[last]); last-- {
+		t.roots[last].Close()
+		t.dirs = t.dirs[:last]
+		t.roots = t.roots[:last]
+	}
+	root, reached := t.top, ""
+	if last := len(t.dirs) - 1; last >= 0 {
+		root, reached = t.roots[last], t.dirs[last]
+	}
+	for reached != dir {
+		element, _, _ := strings.Cut(dir[len(reached):], "/")
+		child, err := root.OpenRoot(element)
+		if err != nil {
+			return nil, err
+		}
+		root = child
+		reached = dir[:len(reached)+len(element)+1]
+		t.dirs = append(t.dirs, reached)
+		t.roots = append(t.roots, root)
+	}
+	return root, nil
+}
+
+func (t *trail) close() { _, _ = t.open("") }
 
 func (s *search) siftFile(ctx context.Context, searcher *grep.Searcher, stream *secrets.Stream, root *os.Root, file *sifted) error {
 	switch {

@@ -85,8 +85,7 @@ type finder struct {
 // keyAt returns the key that t is the first token of.
 func (f *finder) keyAt(t token) (key, bool) {
 	symbols := bytes.TrimLeft(t.symbols, "+-/") // the marks of a diff or a comment
-	isRandom := looksRandom(symbols)
-	isBare := isRandom || len(symbols) >= longToken && isHexadecimal(symbols)
+	isBare := looksRandom(symbols) || len(symbols) >= longToken && isHexadecimal(symbols)
 	length := derSymbols(symbols)
 	isOpenSSH := bytes.HasPrefix(symbols, []byte("b3BlbnNzaC1rZXktdjE"))
 	if (isBare || length > 0 || isOpenSSH) && f.followsBeginLine(t) {
@@ -142,11 +141,8 @@ func (f *finder) isLabelled(t token) bool {
 func looksRandom(symbols []byte) bool {
 	lower, upper := 0, 0
 	for _, symbol := range symbols {
-		if 'a' <= symbol && symbol <= 'z' {
-			lower++
-		} else if 'A' <= symbol && symbol <= 'Z' {
-			upper++
-		}
+		lower += int(isLower[symbol])
+		upper += int(isUpper[symbol])
 	}
 	return len(symbols) >= 40 && 10*lower > len(symbols) && 6*upper > len(symbols) && 4*lower < 3*len(symbols)
 }

@@ -27,6 +27,8 @@ const (
 
 var (
 	isAlphanumeric = byteSet(letters + digits)
+	isUpper        = byteSet(letters[:26])
+	isLower        = byteSet(letters[26:])
 	isHexDigit     = byteSet(digits + "abcdefABCDEF")
 	isSymbol       = byteSet(letters + digits + signs)
 	// mayBeInToken adds what escapes are written with.
@@ -91,10 +93,11 @@ func nextToken(text []byte, from int) (token, bool) {
 	var last byte
 	hasEscape := false
 	for t.end < len(text) {
-		symbol, size := text[t.end], 1
-		if isAlphanumeric[symbol] == 0 {
-			symbol, size = symbolAt(text[t.end:])
+		if last != 0 && last != '=' && isAlphanumeric[text[t.end]] == 1 { // as nearly every byte is
+			t.end++
+			continue
 		}
+		symbol, size := symbolAt(text[t.end:])
 		if last == 0 && (symbol == 0 || symbol == '=') {
 			t.start += size
 		} else if symbol == 0 || last == '=' && symbol != '=' {
