@@ -13,7 +13,7 @@ import (
 )
 
 const description = "Evaluate one arithmetic expression or comparison exactly. Use it for any sum that matters, such as money. " +
-	"Operators: + - * / // ^ mod ! == != < <= > >= and percentages (15% of 80). Constants: pi, e. " +
+	"Operators: + - * / // ^ mod ! & | << >> == != < <= > >= and percentages (15% of 80). Constants: pi, e. " +
 	"Functions: abs, round(x, places), floor, ceil, trunc, sqrt, cbrt, pow, exp, ln, log10, log2, log(x, base), factorial, comb, perm, " +
 	"sin, cos, tan, asin, acos, atan (in radians), radians, degrees; and of a list: min, max, sum, prod, mean, median, stdev, pstdev, variance, gcd, lcm. " +
 	"An answer that starts with ≈ is rounded."

@@ -1,7 +1,6 @@
 package calc_test
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"strconv"
@@ -15,21 +14,13 @@ import (
 	"github.com/toolbelt/toolbelt/toolkit/internal/calltest"
 )
 
-func Example() {
-	calculate := calc.New()
-	for _, args := range []string{`{"expression":"3999 * 0.85"}`, `{"expression":"100 / 3"}`, `{"expression":"sqrt(2)"}`} {
-		fmt.Println(calculate.Call(context.Background(), args).Text)
-	}
-	// Output:
-	// 3399.15
-	// ≈ 33.3333333333333 (exactly 100/3)
-	// ≈ 1.4142135623731
-}
-
 func TestAnswers(t *testing.T) {
 	tools := calltest.New(t, calc.New())
 	for expression, want := range map[string]string{
 		"0.1 + 0.2":                   "0.3",
+		"1 << 2 + 3":                  "32",
+		"0xF0 | 0xFF & 3 << 1":        "246",
+		"max(-9 >> 1, -7)":            "-5",
 		"1/3 * 3":                     "1",
 		"2 + 3 * 4 - 6 / 2":           "11",
 		"10 - 2 - 3":                  "5",
@@ -107,6 +98,9 @@ func TestNotationFromProgramming(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	tools := calltest.New(t, calc.New())
 	for expression, want := range map[string]string{
+		"1.5 & 1":                 "whole numbers",
+		"1 << -1":                 "a shift is by",
+		"1 << 30000":              "out of range",
 		"9^9^9":                   "out of range",
 		"0.5^1e100":               "out of range",
 		"1e999999999999999999999": "out of range",

@@ -18,7 +18,7 @@ var (
 
 	superscripts = regexp.MustCompile(`⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+`)
 	tokenPattern = regexp.MustCompile(`0x[\da-f]+(?:_[\da-f]+)*|0b[01]+(?:_[01]+)*|0o[0-7]+(?:_[0-7]+)*|` +
-		`(?:\d+(?:_\d+)*\.?(?:\d+(?:_\d+)*)?|\.\d+)(?:e[+-]?\d+)?|(?:(?:math|np|numpy|statistics)\.)?[a-z][a-z0-9]*|//|[<>=!]=|\S`)
+		`(?:\d+(?:_\d+)*\.?(?:\d+(?:_\d+)*)?|\.\d+)(?:e[+-]?\d+)?|(?:(?:math|np|numpy|statistics)\.)?[a-z][a-z0-9]*|//|<<|>>|[<>=!]=|\S`)
 	// A programmer who writes 0xff ^ 3 means exclusive or.
 	basePrefix = regexp.MustCompile(`(?i)\b0[xbo][\da-f]`)
 	// Or it is the factorial of 5, compared with 120.
@@ -31,7 +31,7 @@ var (
 )
 
 // A parser evaluates as it reads. From loosest to tightest, the levels are
-// chain, sum, product, signed, power, postfix and operand.
+// chain, bits, sum, product, signed, power, postfix and operand.
 type parser struct {
 	machine
 	ctx    context.Context
@@ -69,7 +69,7 @@ func evaluate(ctx context.Context, expression string, digits int) (chain, error)
 func (p *parser) chain() (chain, error) {
 	var c chain
 	for {
-		x, err := p.sum()
+		x, err := p.term()
 		if err != nil {
 			return chain{}, err
 		}
@@ -227,7 +227,7 @@ func isName(token string) bool { return token != "" && 'a' <= token[0] && token[
 func (p *parser) operand() (number, error) {
 	switch token := p.peek(0); {
 	case p.accept("("):
-		x, err := p.sum()
+		x, err := p.term()
 		if err == nil && !p.accept(")") {
 			err = p.unexpected(`")" or an operator`)
 		}
@@ -303,7 +303,7 @@ func (p *parser) arguments(closer string, takesList bool) ([]number, error) {
 	}
 	var args []number
 	for {
-		x, err := p.sum()
+		x, err := p.term()
 		if err != nil {
 			return nil, err
 		}

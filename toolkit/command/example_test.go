@@ -25,3 +25,24 @@ func ExampleNew() {
 	// Output:
 	// "-u" cannot be passed: the program could take its leading "-" for an option
 }
+
+func ExampleGoTest() {
+	runTests, err := command.GoTest(command.Config{Dir: "../calc", Flags: []string{"-short"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	result := runTests.Call(context.Background(), `{"pattern":"^ExampleNew$"}`)
+	report := result.Value.(command.Report)
+	fmt.Println(report.Verdict, report.Passed)
+	// Output: PASS 1
+}
+
+func ExamplePytest() {
+	runTests, err := command.Pytest(".venv/bin/python", command.Config{Dir: "shop"})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	fmt.Println(runTests.Call(context.Background(), `{"keyword":"cart"}`).Text)
+}

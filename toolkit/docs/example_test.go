@@ -34,3 +34,26 @@ func Example() {
 	//
 	// Tell your manager before ten on the first day.
 }
+
+// glossary is a Retriever that looks a term up.
+type glossary map[string]string
+
+func (g glossary) Retrieve(_ context.Context, query string, _ int) (docs.Collection, error) {
+	var found docs.Collection
+	if meaning, known := g[query]; known {
+		found.Passages = []docs.Passage{{Source: "glossary", Text: meaning}}
+	}
+	return found, nil
+}
+
+func ExampleRetriever() {
+	search, err := docs.Search(glossary{"PTO": "Paid time off."}, "the company's terms")
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	fmt.Println(search.Call(context.Background(), `{"query":"PTO"}`).Text)
+	// Output:
+	// [1] glossary
+	// Paid time off.
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/toolbelt/toolbelt/toolkit/files"
 )
 
-func Example() {
+func ExampleNew() {
 	dir, err := os.MkdirTemp("", "notes")
 	if err != nil {
 		log.Fatal(err)
@@ -42,7 +42,7 @@ func Example() {
 	// todo.txt:1:buy milk
 }
 
-func Example_approval() {
+func ExampleNew_approval() {
 	tools, err := files.New(".", files.Config{Write: true})
 	if err != nil {
 		log.Fatal(err)

@@ -1,6 +1,9 @@
 // Package files has tools that read, list, search and, when enabled, change the
 // files of one folder. Every access goes through [os.Root], so neither ".." nor
 // a symbolic link leads out of it.
+//
+// Text of any size is read and searched, and so are PDF and Office files. The
+// usual homes of secrets are hidden, and a private key within a file is masked.
 package files
 
 import (
@@ -27,7 +30,7 @@ type Config struct {
 	// in any letter case. They are [path.Match] patterns such as "*.sqlite".
 	Hide []string
 
-	// ShowSensitive stops .git, private keys and the usual homes of secrets, such as .env and .aws, from being hidden.
+	// ShowSensitive shows .git, private keys and the usual homes of secrets, such as .env and .aws.
 	ShowSensitive bool
 
 	// MaxFileBytes is the largest file that is read, searched or written. Zero means that text of any

@@ -134,6 +134,7 @@ func BenchmarkSearch(b *testing.B) {
 	} {
 		c.call["include_ignored"] = true
 		b.Run(c.name+"/search_files", func(b *testing.B) {
+			tools.OK(b, "search_files", c.call) // to fill the page cache
 			for b.Loop() {
 				tools.OK(b, "search_files", c.call)
 			}

@@ -38,3 +38,18 @@ func ExampleSQLite() {
 	// {"inserted_into":"notes","key":{"id":1}}
 	// {"columns":["body"],"rows":[["Hello"]]}
 }
+
+func ExamplePostgres() {
+	db, err := sql.Open("pgx", "postgres://reader@localhost/shop")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer db.Close()
+	tools, err := sqldb.Postgres(context.Background(), db, sqldb.Config{MaxRows: 50})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := toolbelt.NewRegistry().Add(tools...); err != nil {
+		log.Fatal(err)
+	}
+}

@@ -3,8 +3,10 @@ package web_test
 import (
 	"context"
 	"fmt"
+	"log"
 	"net/http/httptest"
 	"net/netip"
+	"os"
 
 	"github.com/toolbelt/toolbelt/toolkit/web"
 )
@@ -24,4 +26,28 @@ func ExampleFetch() {
 	// # Tea
 	//
 	// Served **hot**.
+}
+
+func ExampleBrave() {
+	server := httptest.NewServer(page("application/json", `{"type":"search","web":{"results":[{"title":"Tea","url":"https://example.com/tea"}]}}`))
+	defer server.Close()
+
+	// Leave Endpoint out to reach the real service.
+	search, err := web.Brave("your-key", web.SearchConfig{Endpoint: server.URL})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	results := search.Call(context.Background(), `{"query":"tea"}`).Value.(web.Results)
+	fmt.Println(results.Hits[0].URL)
+	// Output: https://example.com/tea
+}
+
+func ExampleSerper() {
+	search, err := web.Serper(os.Getenv("SERPER_API_KEY"), web.SearchConfig{Country: "de"})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	fmt.Println(search.Call(context.Background(), `{"query":"tea"}`).Text)
 }

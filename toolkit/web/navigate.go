@@ -113,9 +113,6 @@ const (
 	excerptBytes = 400
 )
 
-// markupEscaper spells text as the Markdown of a page does.
-var markupEscaper = strings.NewReplacer("<", "&lt;", ">", "&gt;")
-
 // find lists the places from start on that have wanted. Headings come first, since they define what the rest only mentions.
 func find(format extract.Format, whole string, start int, wanted string) (string, error) {
 	wanted = text.OneLine(wanted)
@@ -127,7 +124,7 @@ func find(format extract.Format, whole string, start int, wanted string) (string
 		}
 		return strings.Join(words, "[`*_]*"+text.LoosePattern(" ")+"+[`*_]*")
 	}
-	pattern, err := grep.Compile(loose(wanted)+"|"+loose(markupEscaper.Replace(wanted)), true, true)
+	pattern, err := grep.Compile(loose(wanted), true, true)
 	if err != nil {
 		return "", err
 	}

@@ -92,6 +92,13 @@ func renderHeading(ctx converter.Context, w converter.Writer, node *html.Node) c
 	return converter.RenderSuccess
 }
 
+// The converter writes < and > as entities, which a model would copy, and could not tell from a page that shows an entity.
+// So they pass through it as two characters that Unicode sets aside for such use.
+var (
+	hideAngles    = strings.NewReplacer("<", "\ufdd1", ">", "\ufdd2")
+	restoreAngles = strings.NewReplacer("\ufdd1", "<", "\ufdd2", ">")
+)
+
 func newConverter() *converter.Converter {
 	// Escaping would put backslashes in names that a model copies, and takes quadratic time on brackets.
 	c := converter.NewConverter(converter.WithEscapeMode(converter.EscapeModeDisabled), converter.WithPlugins(
@@ -99,6 +106,8 @@ func newConverter() *converter.Converter {
 		commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false), commonmark.WithLinkEmptyHrefBehavior(commonmark.LinkBehaviorSkip)),
 		strikethrough.NewStrikethroughPlugin(),
 	))
+	c.Register.TextTransformer(func(_ converter.Context, content string) string { return hideAngles.Replace(content) }, converter.PriorityEarly)
+	c.Register.TextTransformer(func(_ converter.Context, content string) string { return restoreAngles.Replace(content) }, converter.PriorityLate)
 	// These must not run together, also in a table that only lays out the page.
 	for _, name := range []string{"tr", "td", "th", "caption", "dt", "dd"} {
 		c.Register.TagType(name, converter.TagTypeBlock, converter.PriorityEarly)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,6 +36,7 @@ const (
 // limit, a deadline and no file system. It is compiled for the first PDF.
 var pdfReaders = sync.OnceValues(func() (pdfium.Pool, error) {
 	return webassembly.Init(webassembly.Config{
+		Context:  experimental.WithCompilationWorkers(context.Background(), min(runtime.GOMAXPROCS(0), 8)),
 		MaxTotal: 2,
 		FSConfig: wazero.NewFSConfig(),
 		Stdout:   io.Discard,

@@ -114,7 +114,7 @@ func (s *Searcher) searchBlock(block, haystack []byte, isLast bool) bool {
 		if length := bytes.IndexByte(block[start:], '\n'); length >= 0 {
 			end = start + length + 1
 		}
-		if !s.test(block[start:end]) {
+		if !s.test(block[start:end], isLast || block[end-1] == '\n') {
 			return false
 		}
 		start = end
@@ -164,9 +164,9 @@ func (s *Searcher) skip(block []byte, start, candidate int) int {
 }
 
 // test handles one line, or one piece of a long line.
-func (s *Searcher) test(raw []byte) bool {
+func (s *Searcher) test(raw []byte, endsLine bool) bool {
 	content := text.Line(raw)
-	at := s.Pattern.Index(content)
+	at := s.index(content, endsLine)
 	goOn := true
 	switch {
 	case s.number == s.lastMatch: // in an earlier piece
@@ -191,6 +191,22 @@ func (s *Searcher) test(raw []byte) bool {
 		s.endLine()
 	}
 	return goOn
+}
+
+// index returns where a piece of a line matches, or -1. A NUL stands for each
+// part of the line that is in another piece, so that ^ and $ do not match there.
+func (s *Searcher) index(piece string, endsLine bool) int {
+	if !endsLine {
+		piece += "\x00"
+	}
+	if s.columns == 0 {
+		return s.Pattern.Index(piece)
+	}
+	at := s.Pattern.Index("\x00" + piece)
+	if at > 0 {
+		at--
+	}
+	return at
 }
 
 func (s *Searcher) endLine() {

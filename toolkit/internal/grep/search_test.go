@@ -75,3 +75,14 @@ func TestAMatchIsFoundOnceAnywhereInAVeryLongLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAnchorsMatchOnlyAtTheEndsOfAVeryLongLine(t *testing.T) {
+	content := "a" + strings.Repeat("-", 1<<20) + "z"
+	for source, want := range map[string]bool{"^a": true, "z$": true, "^-": false, "-$": false} {
+		pattern, err := grep.Compile(source, true, false)
+		require.NoError(t, err)
+		found := false
+		search(t, &grep.Searcher{Pattern: pattern}, content, func(grep.Line) { found = true })
+		require.Equal(t, want, found, source)
+	}
+}

@@ -26,7 +26,7 @@ func (s strip) name() string {
 	}
 	first, _ := excelize.ColumnNumberToName(s.first + columns[0] + 1) // the columns were read from a sheet
 	last, _ := excelize.ColumnNumberToName(s.first + columns[len(columns)-1] + 1)
-	return "[Columns " + first + " to " + last + "]"
+	return "[In columns " + first + " to " + last + "]"
 }
 
 // tableColumns returns the columns that have a value, other than a title that is merged across them.

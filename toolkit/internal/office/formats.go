@@ -67,6 +67,9 @@ var (
 	currency       = regexp.MustCompile(`[A-Z]{0,2}\p{Sc}|\b(?:EUR|USD|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|kr)\b`)
 )
 
+// english names a format's language. Without one, excelize searches all its languages for each part of each date.
+const english = "[$-409]"
+
 // exactFormat keeps the meaning of a format and drops no digit. It returns another format, or else
 // "" for the plain number, which may have a unit.
 func exactFormat(code string) (exact, unit string) {
@@ -76,11 +79,11 @@ func exactFormat(code string) (exact, unit string) {
 	case elapsedTime.MatchString(code):
 		return "[h]:mm:ss", ""
 	case strings.ContainsAny(fields, "yd") && hasTime:
-		return "yyyy-mm-dd hh:mm:ss", ""
+		return english + "yyyy-mm-dd hh:mm:ss", ""
 	case hasTime:
 		return "hh:mm:ss", ""
 	case strings.ContainsAny(fields, "ymd"):
-		return "yyyy-mm-dd", ""
+		return english + "yyyy-mm-dd", ""
 	case strings.Contains(fields, "%"):
 		return "", "%"
 	case paddedDigits.MatchString(fields): // such as a postal code

@@ -223,19 +223,19 @@ func TestTablesSideBySide(t *testing.T) {
 	for name, c := range map[string]struct{ file, want string }{
 		"each with its labels": {
 			calltest.Workbook(t, [][]any{{"Sales"}, {"Shop", "Sum", nil, "Item", "Sold"}, {"A", 1, nil, "Tea", 2}}, mergeTitle),
-			"[Columns A to B] Sales | Row | Shop | Sum | | 3 | A | 1 | [Columns D to E] | Row | Item | Sold | | 3 | Tea | 2 |",
+			"[In columns A to B] Sales | Row | Shop | Sum | | 3 | A | 1 | [In columns D to E] | Row | Item | Sold | | 3 | Tea | 2 |",
 		},
 		"the same names": {
 			calltest.Workbook(t, [][]any{{"x", "y", nil, "x", "y"}, {1, 2, nil, 3, 4}}),
-			"[Columns A to B] | Row | x | y | | 2 | 1 | 2 | [Columns D to E] | Row | x | y | | 2 | 3 | 4 |",
+			"[In columns A to B] | Row | x | y | | 2 | 1 | 2 | [In columns D to E] | Row | x | y | | 2 | 3 | 4 |",
 		},
 		"one starts lower": {
 			calltest.Workbook(t, [][]any{{"x", "y"}, {1, 2}, {3, 4, nil, "Year", "Rate"}, {5, 6, nil, 2020, 7}}),
-			"[Columns A to B] | Row | x | y | | 2 | 1 | 2 | | 3 | 3 | 4 | | 4 | 5 | 6 | [Columns D to E] | Row | Year | Rate | | 4 | 2020 | 7 |",
+			"[In columns A to B] | Row | x | y | | 2 | 1 | 2 | | 3 | 3 | 4 | | 4 | 5 | 6 | [In columns D to E] | Row | Year | Rate | | 4 | 2020 | 7 |",
 		},
 		"declared, with no gap": {
 			calltest.Workbook(t, [][]any{{"a", "b", "c", "d"}, {1, 2, 3, 4}}, declare),
-			"[Columns A to B] | Row | a | b | | 2 | 1 | 2 | [Columns C to D] | Row | c | d | | 2 | 3 | 4 |",
+			"[In columns A to B] | Row | a | b | | 2 | 1 | 2 | [In columns C to D] | Row | c | d | | 2 | 3 | 4 |",
 		},
 		"spacers within one table": {
 			calltest.Workbook(t, [][]any{{"Item", nil, "Plan", "Real", nil, "Plan", "Real"}, {"Rent", nil, 1, 2, nil, 3, 4}}),

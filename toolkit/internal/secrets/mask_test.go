@@ -188,3 +188,36 @@ func TestAStreamMasksAsTheWholeTextIsMasked(t *testing.T) {
 		check(rest+strings.ReplaceAll(huge, "\n", filler)+rest, 2)
 	}
 }
+
+func BenchmarkMask(b *testing.B) {
+	line := base64.StdEncoding.EncodeToString(randomBytes(48))
+	for name, piece := range map[string]string{
+		"code":           "if err := connect(ctx, settings.Timeout); err != nil {\n",
+		"escaped base64": line + `\n`,
+		"escaped bytes":  `\x1f\x8b`,
+		"checksums":      "example.com/module v1.0.0 h1:" + line + "\n",
+		"BEGIN lines":    "-----BEGIN PRIVATE KEY----- " + strings.Repeat("a", 40) + "\n",
+		"keys":           armor("PRIVATE KEY", randomBytes(48)),
+		"one key":        line + "\n",
+	} {
+		content := strings.Repeat(piece, 4<<20/len(piece))
+		if name == "one key" {
+			content = "-----BEGIN PRIVATE KEY-----\n" + content
+		}
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(content)))
+			for b.Loop() {
+				secrets.Mask(content)
+			}
+		})
+	}
+}
+
+func FuzzMask(f *testing.F) {
+	f.Add(armor("PRIVATE KEY", randomBytes(70)))
+	f.Add(`{"kty":"EC","d":"MC4CAQAwBQYDK2VwBCIEI\u002B%2B&#43;\/aaaaaaaaaaaaaaaaaaaaaaaaaaa\n"}`)
+	f.Fuzz(func(t *testing.T, content string) {
+		require.Len(t, secrets.Mask(content), len(content))
+		require.True(t, secrets.KeepsKeys(content, content))
+	})
+}

@@ -2,10 +2,8 @@ package secrets
 
 import (
 	"bytes"
+	"encoding/hex"
 	"html"
-	"regexp"
-	"strconv"
-	"strings"
 )
 
 // longToken is the fewest symbols that are taken for a line of a key.
@@ -33,9 +31,6 @@ var (
 	isSymbol       = byteSet(letters + digits + signs)
 	// mayBeInToken adds what escapes are written with.
 	mayBeInToken = byteSet(letters + digits + signs + `\%&#;`)
-
-	// escape matches one character as a string constant, a URL or HTML spells it.
-	escape = regexp.MustCompile(`^(?:\\+(?:u00[[:xdigit:]]{2}|x[[:xdigit:]]{2}|[nrt+/_=-])|%[[:xdigit:]]{2}|&#?\w{2,7};)`)
 )
 
 // byteSet has 1 for each member, so that several bytes can be tested without a branch.
@@ -50,22 +45,17 @@ func byteSet(members string) *[256]uint8 {
 // nextLongToken returns the first long token in text[from:].
 func nextLongToken(text []byte, from int) (token, bool) {
 	for {
-		start, end := nextLongRun(text, from)
-		if start == end {
-			return token{}, false
+		t, found := nextToken(text, nextLongRun(text, from))
+		if !found || t.isLong() {
+			return t, found
 		}
-		for t, found := nextToken(text[:end], start); found; t, found = nextToken(text[:end], t.end) {
-			if t.isLong() {
-				return t, true
-			}
-		}
-		from = end
+		from = t.end
 	}
 }
 
-// nextLongRun returns the bounds of the first stretch in text[from:] that could hold a long token, or an empty one.
+// nextLongRun returns the start of the first stretch in text[from:] that could hold a long token, or len(text).
 // All text that is shown passes through here, so it looks only at samples, of which each such stretch holds a whole one.
-func nextLongRun(text []byte, from int) (start, end int) {
+func nextLongRun(text []byte, from int) int {
 	const sampleBytes = 12
 	in := mayBeInToken
 	for i := from; i+sampleBytes <= len(text); i += longToken - sampleBytes {
@@ -73,18 +63,19 @@ func nextLongRun(text []byte, from int) (start, end int) {
 		if in[s[0]]&in[s[1]]&in[s[2]]&in[s[3]]&in[s[4]]&in[s[5]]&in[s[6]]&in[s[7]]&in[s[8]]&in[s[9]]&in[s[10]]&in[s[11]] == 0 {
 			continue
 		}
-		start, end = i, i+sampleBytes
+		start := i
+		end := i + sampleBytes
 		for start > from && in[text[start-1]] == 1 {
 			start--
 		}
-		for end < len(text) && in[text[end]] == 1 {
+		for end < min(len(text), start+longToken) && in[text[end]] == 1 {
 			end++
 		}
 		if end-start >= longToken {
-			return start, end
+			return start
 		}
 	}
-	return 0, 0
+	return len(text)
 }
 
 // nextToken returns the first token in text[from:]. It ends after its padding, and before the dashes of a marker.
@@ -133,25 +124,48 @@ func symbolAt(text []byte) (symbol byte, size int) {
 		if dashes := len(text) - len(bytes.TrimLeft(text, "-")); dashes >= len("----") {
 			return 0, dashes
 		}
-	case '\\', '%', '&':
-		if spelled := escape.Find(text[:min(len(text), 12)]); spelled != nil {
-			symbol, size = unescape(string(spelled)), len(spelled)
+	case '\\':
+		symbol, size = backslashEscape(text)
+	case '%':
+		if code, isEscape := hexByte(text[1:]); isEscape {
+			symbol, size = code, len("%00")
+		}
+	case '&':
+		if name, _, isEntity := bytes.Cut(text[:min(len(text), len("&#x00000;"))], []byte(";")); isEntity {
+			if character := html.UnescapeString(string(name) + ";"); len(character) == 1 {
+				symbol, size = character[0], len(name)+1
+			}
 		}
 	}
-	if isSymbol[symbol] == 0 {
+	// No writer escapes a letter or a digit.
+	if isSymbol[symbol] == 0 || size > 1 && isAlphanumeric[symbol] == 1 {
 		return 0, size
 	}
 	return symbol, size
 }
 
-// unescape returns the sign that an escape stands for, or 0. No writer escapes a letter or a digit.
-func unescape(spelled string) byte {
-	character := html.UnescapeString(strings.TrimLeft(spelled, `\`))
-	if code, err := strconv.ParseUint(character[1:], 16, 8); err == nil {
-		character = string(rune(code))
+// backslashEscape reads an escape of a string constant, which has more backslashes for each string that it is nested in.
+func backslashEscape(text []byte) (character byte, size int) {
+	rest := bytes.TrimLeft(text, `\`)
+	size = len(text) - len(rest)
+	for _, prefix := range []string{"u00", "x"} {
+		if digits, hasPrefix := bytes.CutPrefix(rest, []byte(prefix)); hasPrefix {
+			if code, isEscape := hexByte(digits); isEscape {
+				return code, size + len(prefix) + 2
+			}
+		}
 	}
-	if len(character) != 1 || !strings.Contains(signs, character) {
-		return 0
+	if len(rest) > 0 && bytes.IndexByte([]byte("nrt"+signs), rest[0]) >= 0 {
+		return rest[0], size + 1
 	}
-	return character[0]
+	return 0, size
+}
+
+func hexByte(text []byte) (code byte, ok bool) {
+	if len(text) < 2 || isHexDigit[text[0]]&isHexDigit[text[1]] == 0 {
+		return 0, false
+	}
+	var decoded [1]byte
+	_, _ = hex.Decode(decoded[:], text[:2]) // the digits were checked
+	return decoded[0], true
 }
