@@ -27,7 +27,7 @@ type draft struct {
 
 func (f folder) newDraft(data []byte) (*draft, error) {
 	if extract.NeedsConverting(data) {
-		return nil, errors.New("it is a PDF, Office file or archive, not text")
+		return nil, errors.New("it is a PDF, Office or RTF file or an archive, not text")
 	}
 	decoded, encoding, err := text.Decode(data, "")
 	if err != nil {

@@ -94,3 +94,12 @@ func TestTheStartOfAWorkbookNamesItsOtherSheets(t *testing.T) {
 	tools, _ := open(t, files.Config{}, map[string]string{"a.xlsx": book})
 	assert.Contains(t, tools.OK(t, "read_file", args{"path": "a.xlsx", "end_line": 3}), "[Headings, by line: 1 Sheet: Sheet1; 7 Sheet: Costs]")
 }
+
+func TestRTFIsReadAsADocument(t *testing.T) {
+	tools, _ := open(t, writable, map[string]string{"a.rtf": `{\rtf1 caf\'e9}`})
+	assert.Equal(t, "a.rtf:1:café", tools.OK(t, "search_files", args{"pattern": "café", "path": "a.rtf"}))
+	assert.Contains(t, tools.OK(t, "search_files", args{"pattern": "café"}), "only when given as path: a.rtf")
+	assert.Contains(t, tools.Fails(t, "write_file", args{"path": "a.rtf", "content": "tea", "overwrite": true}), "would ruin")
+	tools.OK(t, "write_file", args{"path": "a.rtf", "content": `{\rtf1 tea}`, "overwrite": true})
+	assert.Equal(t, "1\ttea\n[Lines 1-1 of 1.]", tools.OK(t, "read_file", args{"path": "a.rtf"}))
+}

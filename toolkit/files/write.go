@@ -65,12 +65,12 @@ func (f folder) writeFile(ctx context.Context, in writeArgs) (string, error) {
 
 // inFormOf returns content with the line ends and encoding of the file that it replaces.
 func (f folder) inFormOf(old []byte, content string) (data []byte, kept []string, err error) {
-	if extract.NeedsConverting(old) {
-		return nil, nil, errors.New("it is a PDF, Office file or archive, which text would ruin; write to another name")
+	if extract.NeedsConverting(old) && !extract.NeedsConverting([]byte(content)) { // RTF can be written as text
+		return nil, nil, errors.New("it is a PDF, Office or RTF file or an archive, which text would ruin; write to another name")
 	}
 	d, err := f.newDraft(old)
 	if err != nil { // not text, so there is no form to keep
-		return []byte(content), nil, f.checkKeys("", content)
+		return []byte(content), nil, f.checkKeys(string(old), content)
 	}
 	if err := f.checkKeys(d.plain, content); err != nil {
 		return nil, nil, err

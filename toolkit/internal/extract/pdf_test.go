@@ -64,6 +64,10 @@ func TestAPDFRowKeepsItsHeader(t *testing.T) {
 			[]string{start + drawRow(100, "Big", "", "6"), drawRow(760, "Plan", "Note", "Seats") + drawRow(745, "plan") + drawRow(730, "C", "", "7")},
 			[]string{first + "\n| Big<br>plan |  | 6 |", header + "| C |  | 7 |"},
 		},
+		"first cell cut, above one that wraps": {
+			[]string{start + drawRow(100, "Big", "", "6"), drawRow(760, "plan for\nteams") + drawRow(730, "Small\nplan", "", "7")},
+			[]string{first + "\n| Big<br>plan for<br>teams |  | 6 |", header + "| Small<br>plan |  | 7 |"},
+		},
 		"last row cut": {
 			[]string{start + drawRow(100, "B", "Goes", "6"), drawRow(760, "", "on")},
 			[]string{first + "\n| B | Goes<br>on | 6 |", "[A table's row goes on here. It is shown whole where it starts.]"},

@@ -294,9 +294,18 @@ func rowStarts(lines []pdfLine, firstColumn band) []bool {
 	}
 	starts := make([]bool, len(lines))
 	for i := 1; i < len(lines); i++ {
-		starts[i] = isFull(i) && step(i) >= rowStep
+		// If the first cell wraps, the others come after all its lines, which are closer together than rows.
+		wraps := i+1 < len(lines) && step(i+1) > 0 && step(i) > step(i+1)+1 && hasCellBeside(lines[i:], firstColumn)
+		starts[i] = wraps || isFull(i) && step(i) >= rowStep
 	}
 	return starts
+}
+
+// hasCellBeside reports whether lines start in the first column, and the next cell to be drawn starts at the same height.
+func hasCellBeside(lines []pdfLine, firstColumn band) bool {
+	first := lines[0].phrases[0]
+	next := slices.IndexFunc(lines[:min(len(lines), maxFirstCellLines)], func(line pdfLine) bool { return !firstColumn.overlaps(line.phrases[0].band) })
+	return next > 0 && math.Abs(lines[next].phrases[0].bottom-first.bottom) < 1
 }
 
 // joinWrapped joins the lines of a row whose cells wrap. Cells are drawn one after

@@ -202,7 +202,7 @@ func chartPoints(data *element, from1904 bool) []chartPoint {
 		case err != nil:
 		case unit != "":
 			value = withUnit(value, unit)
-		case strings.HasPrefix(format, "yyyy"):
+		case strings.Contains(format, "yyyy"):
 			if day, err := excelize.ExcelDateToTime(number, from1904); err == nil {
 				value = strings.TrimSuffix(day.Format(time.DateTime), " 00:00:00")
 			}
