@@ -38,7 +38,9 @@ func (r reply) notes() (notes []note) {
 }
 
 // owns reports whether a note is about the call at this position, and not another with its id.
-func (at *position) owns(n note) bool { return n.Index == at.first && (n.Paused || at.first == at.last) }
+func (at *position) owns(n note) bool {
+	return n.Index == at.first && (n.Paused || at.first == at.last)
+}
 
 // A place is where a call stands in its reply.
 type place struct {
