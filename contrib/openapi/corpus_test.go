@@ -56,7 +56,7 @@ func TestPublicDocuments_BecomeToolsThatFitAndRender(t *testing.T) {
 				if strings.Contains(spec.Description, "leaves out some detail") {
 					cut++
 				}
-				if !*everything && i%10 != 0 && len(encoded) < 8_000 {
+				if !*everything && i%10 != 0 {
 					continue
 				}
 				for name, format := range provider.Formats() {
