@@ -241,3 +241,16 @@ func ExampleLoading() {
 	fmt.Println(res.Loaded[0].Name, string(before) == string(after))
 	// Output: forecast true
 }
+
+// Google's SDK yields events like these, each of which marshals to Gemini's JSON.
+func ExampleReadSeq() {
+	events := func(yield func(json.RawMessage, error) bool) {
+		if yield([]byte(`{"candidates":[{"content":{"parts":[{"text":"Sunny"}]}}]}`), nil) {
+			yield([]byte(`{"candidates":[{"content":{"parts":[{"text":" today."}]},"finishReason":"STOP"}]}`), nil)
+		}
+	}
+
+	turn, err := provider.ReadSeq(provider.Gemini, events, nil)
+	fmt.Println(turn.Text, err)
+	// Output: Sunny today. <nil>
+}

@@ -136,3 +136,42 @@ func TestAWholeResponseInPlaceOfAStream(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, twoCalls.Calls, calls)
 }
+
+// Events are parsed into memory that the next one reuses, even one of another stream.
+func TestWhatAStreamKeepsOutlivesLaterEvents(t *testing.T) {
+	const kept = `{"deep":[{"kept":1}]}`
+	for name, c := range map[string]struct {
+		wire   provider.Wire
+		events []string
+	}{
+		"a block's start": {provider.Anthropic, []string{
+			`{"type":"content_block_start","index":0,"content_block":{"type":"text","text":"a","extra":` + kept + `}}`,
+			`{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`,
+		}},
+		"an item of a list": {provider.Anthropic, []string{
+			`{"type":"content_block_start","index":0,"content_block":{"type":"text","text":"a"}}`,
+			`{"type":"content_block_delta","index":0,"delta":{"citation":` + kept + `}}`,
+			`{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`,
+		}},
+		"a signature": {provider.Compatible, []string{
+			`{"choices":[{"delta":{"content":"a","extra_content":` + kept + `}}]}`,
+			`{"choices":[{"delta":{},"finish_reason":"stop"}]}`,
+		}},
+		"a later choice": {provider.Compatible, []string{
+			`{"choices":[{"index":1,"delta":{"tool_calls":[{"id":"c","function":{"name":"f","arguments":"{}"},"extra_content":` + kept + `}]}}]}`,
+			`{"choices":[{"index":1,"delta":{},"finish_reason":"tool_calls"}]}`,
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := c.wire.NewStream(nil)
+			filler := []byte("[" + strings.Repeat("[0],", 400) + "0]")
+			for _, event := range c.events {
+				require.NoError(t, s.Add([]byte(event)))
+				require.NoError(t, c.wire.NewStream(nil).Add(filler))
+			}
+			turn, err := s.Turn()
+			require.NoError(t, err)
+			assert.Contains(t, string(turn.Messages), kept)
+		})
+	}
+}
