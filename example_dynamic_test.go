@@ -56,7 +56,7 @@ func ExampleDecoded() {
 			return s, err
 		}
 		if s.To < s.From {
-			return s, &toolbelt.ArgumentError{Problems: []struct{ Path, Message string }{{"to", "must not be before from"}}}
+			return s, &toolbelt.ArgumentError{Problems: []toolbelt.Problem{{Path: "to", Message: "must not be before from"}}}
 		}
 		return s, nil
 	}
