@@ -63,6 +63,9 @@ func (b *binding) serve(ctx context.Context, c *Call, how *arrival, res *Result)
 		if p := recover(); p != nil {
 			out = req.hookPanicked(deadline.NewPanic(p))
 		}
+		if batch := req.rare.batch; batch != nil && (!b.readOnly || req.rare.ticket != nil) {
+			batch.Qualify(req.rare.key, req.voice(), &out)
+		}
 		res.fill(c, req.rare.repairs, &out)
 		if watchers != nil || res.Reference != "" {
 			req.report(watchers, res)
@@ -107,6 +110,8 @@ func (r *Request) hookPanicked(p *deadline.Panic) answer.Outcome {
 func (r *Request) check(ctx context.Context, c *Call, refusal *answer.Outcome) bool {
 	b := r.tool
 	switch {
+	case ctx.Err() != nil && r.rare.key != "" && !b.readOnly:
+		*refusal = r.voice().UnsureOfThePast().Cancelled(ctx)
 	case ctx.Err() != nil:
 		*refusal = r.voice().Cancelled(ctx)
 	case c.Incomplete:

@@ -152,7 +152,7 @@ func Required[T any](fields ...string) Option {
 		for _, f := range gotype.Plain.Of(t).Fields {
 			known = append(known, f.GoName)
 		}
-		put(&d.types.Required, t, slices.Clone(fields))
+		put(&d.types.Required, t, slices.Concat(d.types.Required[t], fields))
 		for _, name := range fields {
 			if !slices.Contains(known, name) {
 				return fmt.Errorf("%s has no field %s%s", t, name, names.Suggest(name, known))

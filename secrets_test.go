@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -251,7 +252,7 @@ type account struct {
 }
 
 type printedSettings struct {
-	Public  map[string]any
+	Public  []any
 	private any
 }
 
@@ -264,9 +265,10 @@ func (s marshalledSettings) MarshalJSON() ([]byte, error) { return json.Marshal(
 func TestSecretFieldsBehindAnInterface(t *testing.T) {
 	secret := account{User: "ann", Token: "tok-123456789"}
 	for name, value := range map[string]any{
-		"in a map that ResultText prints": printedSettings{Public: map[string]any{"a": secret}},
-		"in an unexported field":          printedSettings{private: &secret},
-		"under MarshalJSON":               marshalledSettings{[]any{secret}},
+		"in a list that ResultText prints": &printedSettings{Public: []any{secret}},
+		"in an unexported list":            printedSettings{private: []any{secret}},
+		"in an unexported field":           printedSettings{private: &secret},
+		"under MarshalJSON":                marshalledSettings{[]any{secret}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tool := toolbelt.Func("show", "", func(context.Context, struct{}) (any, error) { return value, nil })
@@ -275,4 +277,58 @@ func TestSecretFieldsBehindAnInterface(t *testing.T) {
 			assert.NotContains(t, text, secret.Token)
 		})
 	}
+}
+
+// liveStats is a map that other goroutines write, under a lock that it does not hold.
+type liveStats map[string]any
+
+var liveStatsLock sync.Mutex
+
+func (s liveStats) MarshalJSON() ([]byte, error) {
+	liveStatsLock.Lock()
+	defer liveStatsLock.Unlock()
+	return json.Marshal(map[string]any(s))
+}
+
+type orderInSession struct {
+	Session *struct{ Values map[string]any }
+}
+
+func (orderInSession) ResultText() string { return "order" }
+
+func TestTheSearchForSecretsReadsNoMapBehindAMethod(t *testing.T) {
+	stats := liveStats{}
+	stop := make(chan struct{})
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		for i := 0; ; i++ {
+			select {
+			case <-stop:
+				return
+			default:
+			}
+			liveStatsLock.Lock()
+			stats[fmt.Sprint(i%50)] = i
+			liveStatsLock.Unlock()
+		}
+	})
+	for _, value := range []any{stats, orderInSession{&struct{ Values map[string]any }{stats}}, printedAs{stats}} {
+		tool := toolbelt.Func("show", "", func(context.Context, struct{}) (any, error) { return value, nil })
+		for range 200 {
+			assert.False(t, tool.Call(t.Context(), `{}`).IsError())
+		}
+	}
+	close(stop)
+	writer.Wait()
+}
+
+type printedAs struct{ Data map[string]any }
+
+func (printedAs) ResultText() string { return "data" }
+
+func TestSecretFieldsInAMapThatAnErrorPrints(t *testing.T) {
+	tool := toolbelt.Func("show", "", func(context.Context, struct{}) (any, error) {
+		return nil, toolbelt.Errorf("no such account: %v", map[string]any{"a": account{"ann", "tok-123456789"}})
+	})
+	assert.Equal(t, "no such account: map[a:{ann [redacted]}]", tool.Call(t.Context(), `{}`).Text)
 }

@@ -145,6 +145,9 @@ func (t *turnRun) place(i int, c *Call, how *arrival) *arrival {
 
 func (t *turnRun) note(i int, readOnly bool) {
 	t.rule.Note(t.calls[i].Name, readOnly, new(t.results[i].outcome()))
+	if t.batch.IsInDoubt() {
+		t.rule.DoubtThePast(t.calls[i].Name)
+	}
 }
 
 func (t *turnRun) runReads() {
@@ -200,7 +203,8 @@ func (t *turnRun) openPauses(results []Result) (pauses map[int]*policy.Pause, ar
 
 // refuseAll answers calls that are not those of the paused turn. No approval is used up.
 func (t *turnRun) refuseAll(earlier []Result) []Result {
-	differs := func(_ context.Context, v *answer.Voice) answer.Outcome { return v.TurnDiffers() }
+	// The turn that was paused may have been resumed since, and have had these calls in it.
+	differs := policy.UnsureOfThePast(func(_ context.Context, v *answer.Voice) answer.Outcome { return v.TurnDiffers() })
 	for i := range t.calls {
 		c := &t.calls[i]
 		isSame := i < len(earlier) && earlier[i].CallID == c.ID && earlier[i].Name == c.Name

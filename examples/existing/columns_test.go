@@ -20,7 +20,7 @@ func TestColumnsRefuseWhatPgxWouldMisread(t *testing.T) {
 	tool := echo[row](t)
 	for _, args := range []string{
 		`{"time":"25:61:00"}`, `{"time":"-1:00:00"}`, `{"bits":"1x"}`, `{"interval":"99999999999 day"}`,
-		`{"date":"infinity"}`, `{"amount":0}`, `{"amount":500.0000000000000000001}`,
+		`{"interval":"1 days 2 days"}`, `{"date":"infinity"}`, `{"amount":0}`, `{"amount":500.0000000000000000001}`,
 	} {
 		assert.Equal(t, toolbelt.StatusInvalid, tool.Call(t.Context(), args).Status, args)
 	}

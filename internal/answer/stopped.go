@@ -195,7 +195,17 @@ var errTurnDiffers = errors.New("the calls are not those of the turn that was pa
 
 // TurnDiffers answers a call of a turn that was resumed with other calls than it had.
 func (v *Voice) TurnDiffers() Outcome {
-	return v.say(Invalid, errTurnDiffers, "This call did not run: "+errTurnDiffers.Error()+".")
+	return v.say(Invalid, errTurnDiffers, "This call"+v.notRun()+": "+errTurnDiffers.Error()+".")
+}
+
+// IsHeld reports whether the call was held back by another of its turn.
+func (o *Outcome) IsHeld() bool { return errors.Is(o.Err, errHeld) }
+
+// ResumedBefore completes the outcome of a call that was stopped before it could
+// learn what became of it when its turn was first resumed.
+func (v *Voice) ResumedBefore(out *Outcome) {
+	out.Text, _ = v.Safe("This turn was resumed before, and " + cmp.Or(v.Tool, "this call") +
+		" may have run then, so check before you call it again. This time: " + out.Text)
 }
 
 // HeldBefore answers a call that was held back when its turn was first resumed, for a reason that has passed.

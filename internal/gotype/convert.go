@@ -151,7 +151,7 @@ var columnForms = map[string]struct{ format, words, pattern string }{
 	"Date":     {"date", `a date such as "2027-01-31"`, `^\d{4}-\d\d-\d\d$`},
 	"UUID":     {"uuid", "a UUID", `^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`},
 	"Time":     {"", `a time of day such as "15:04:05"`, `^(([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?|24:00:00(\.0{1,6})?)$`},
-	"Interval": {"", `an interval such as "01:30:00" or "1 mon 2 day 00:00:00"`, `^([+-]?\d{1,8} (year|mon|day)s?( |$))*([+-]?\d{1,9}:[0-5]\d:[0-5]\d(\.\d{1,6})?)?$`},
+	"Interval": {"", `an interval such as "01:30:00" or "1 mon 2 day 00:00:00"`, `^([+-]?\d{1,8} years?( |$))?([+-]?\d{1,8} mons?( |$))?([+-]?\d{1,8} days?( |$))?([+-]?\d{1,9}:[0-5]\d:[0-5]\d(\.\d{1,6})?)?$`},
 	"Bits":     {"", "a string of zeros and ones", `^[01]*$`},
 	"Numeric":  {"", "a decimal number", ""},
 }

@@ -81,6 +81,7 @@ type Facts struct {
 	Unmarshals bool // it reads its own JSON or text
 	IsError    bool
 	IsProtobuf bool
+	HasMethods bool
 
 	// Conversion is set for a type that stands in JSON as another.
 	Conversion *Conversion
@@ -123,6 +124,7 @@ func (x *Index) Of(t reflect.Type) *Facts {
 		Unmarshals:      unmarshals(t),
 		IsError:         t.Kind() != reflect.Interface && Implements(t, Error),
 		IsProtobuf:      isProtobuf(t),
+		HasMethods:      t.NumMethod() > 0 && t.Kind() != reflect.Interface || reflect.PointerTo(t).NumMethod() > 0,
 		Conversion:      x.conversionOf(t),
 		Guarded:         isGuarded(t),
 		Flat:            isFlat(t),

@@ -114,6 +114,9 @@ func (x *Index) collect(t reflect.Type, parent Field, outer []reflect.Type) (all
 		listed = &own
 	}
 	for declared := range t.Fields() {
+		if listed != nil {
+			declared.Tag = reflect.StructTag(fmt.Sprintf(`required:"%t" `, slices.Contains(*listed, declared.Name))) + declared.Tag
+		}
 		tag := x.Tag(t, declared)
 		target := declared.Type
 		if target.Kind() == reflect.Pointer && target.Name() == "" {
@@ -123,9 +126,7 @@ func (x *Index) collect(t reflect.Type, parent Field, outer []reflect.Type) (all
 		if !declared.IsExported() && !isEmbedded || tag.Get("json") == "-" {
 			continue
 		}
-		if listed != nil {
-			tag = reflect.StructTag(fmt.Sprintf(`required:"%t" `, slices.Contains(*listed, declared.Name))) + tag
-		}
+
 		parts := strings.Split(tag.Get("json"), ",")
 		name, options := parts[0], parts[1:]
 		f := Field{

@@ -26,8 +26,22 @@ type collector struct {
 type position struct {
 	depth   int
 	secret  bool
-	private bool // it is behind an unexported field, which may lead anywhere in the program
+	private bool // a type on the way has methods, and so may have a lock that is not in sight
 	guarded bool // another goroutine may be writing here, and reading a map then is fatal
+}
+
+// mayLookInside reports whether to open a value on the mere chance that an interface in it
+// holds a secret. A pointer may lead to all of the program's memory, and a map be fatal to read.
+func (at position) mayLookInside(kind reflect.Kind) bool {
+	switch {
+	case at.guarded:
+		return false
+	case kind == reflect.Pointer:
+		return at.depth == 0
+	case kind == reflect.Map:
+		return !at.private
+	}
+	return true
 }
 
 type visit struct {
@@ -54,8 +68,8 @@ func (c *collector) walk(v reflect.Value, at position) {
 		return
 	}
 	facts := c.index.Of(v.Type())
-	mayLeadToOne := facts.HoldsInterfaces() && !at.guarded && (!at.private || v.Kind() == reflect.Interface)
-	if !at.secret && !facts.HoldsSecrets() && !mayLeadToOne {
+	at.private = at.private || facts.HasMethods
+	if !at.secret && !facts.HoldsSecrets() && (!facts.HoldsInterfaces() || !at.mayLookInside(v.Kind())) {
 		return
 	}
 	if at.secret && (v.IsZero() || c.leaf(v)) {
@@ -74,7 +88,7 @@ func (c *collector) walk(v reflect.Value, at position) {
 		for f, value := range v.Fields() {
 			inner := at
 			inner.secret = at.secret || IsSecret(c.index.Tag(v.Type(), f))
-			inner.private = at.private || !f.IsExported() && !f.Anonymous
+
 			c.walk(value, inner)
 		}
 	case reflect.Slice, reflect.Array, reflect.Map:

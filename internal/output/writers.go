@@ -77,7 +77,7 @@ func (r *Renderer) conversion(t reflect.Type) *gotype.Conversion {
 }
 
 func (r *Renderer) converted(t reflect.Type, c *gotype.Conversion) writer {
-	holdsSecrets := r.types.Of(t).MayHoldSecrets()
+	holdsSecrets := r.types.Of(t).HoldsSecrets()
 	return func(e *encoder, v reflect.Value) {
 		plain, err := c.ToPlain(v)
 		if c.Show != nil {
@@ -140,6 +140,7 @@ func (r *Renderer) viaMethod(t, iface reflect.Type, method, fallback writer) wri
 		}
 		known := e.secrets
 		if holdsSecrets { // the method knows nothing of our tags
+			e.fail(e.ctx.Err()) // values that point to each other are each walked whole
 			e.secrets = known.With(r.types.Secrets(v)...)
 		}
 		if v.CanAddr() {

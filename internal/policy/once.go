@@ -47,6 +47,7 @@ func (t *Tool) once(ctx context.Context, c *Call, next handler) answer.Outcome {
 		return c.failed(ctx, err)
 	}
 	k := &keyed{tool: t, call: c, digest: id.digest(c.Key)}
+	k.retention = c.Batch.retain(t.Retention)
 	k.key, k.otherKey = t.keys(ctx, store.Attempt, c)
 	k.waiting.Store(t.ReadOnly || t.mayStopBeforeRun(c))
 
@@ -56,16 +57,20 @@ func (t *Tool) once(ctx context.Context, c *Call, next handler) answer.Outcome {
 		case err != nil:
 			return k.failed(ctx, fmt.Errorf("idempotency key: %w", err))
 		case k.claim != nil:
+			c.Batch.noteKnown(c.Key)
 			return k.run(ctx, next)
 		case first == nil: // it has just gone
 		case !first.matches(k.digest):
 			return c.Voice.KeyReused()
 		case first.Result != nil:
+			c.Batch.noteKnown(c.Key)
 			return t.fromStored(c, first.Result.whole(ctx, t.Store, first.Owner, c.Voice), k.sealingKey(ctx))
 		case !first.Waiting && time.Now().After(first.Until):
+			c.Batch.noteKnown(c.Key)
 			return c.Voice.Unrecorded()
 		}
 		if out, isJob := t.runningJob(ctx, c, first); isJob {
+			c.Batch.noteKnown(c.Key)
 			return out
 		}
 		if stopped, ok := k.waitFor(ctx, first, pause/2+rand.N(pause)); !ok {
@@ -85,6 +90,7 @@ type keyed struct {
 	call          *Call
 	digest        inputDigest
 	key, otherKey string
+	retention     time.Duration
 
 	claim          *store.Claim // nil until it has the key
 	waiting, ended atomic.Bool
@@ -107,9 +113,9 @@ func (k *keyed) record(token string, waiting bool, result *storedResult) store.V
 		a.Job = k.call.Job.id
 	}
 	if result != nil {
-		return store.Value{Bytes: store.Encode(&a), TTL: k.tool.Retention}
+		return store.Value{Bytes: store.Encode(&a), TTL: k.retention}
 	}
-	return store.Value{Bytes: store.Encode(&a), TTL: k.tool.Retention + leaseLength}
+	return store.Value{Bytes: store.Encode(&a), TTL: k.retention + leaseLength}
 }
 
 // claimOrFind sets claim, or returns the record of the call that has the key. It may do neither.
@@ -232,7 +238,7 @@ func (k *keyed) settle(ctx context.Context, out answer.Outcome) {
 	}
 	defer cancel()
 	result := k.tool.toStored(lasting, k.call, out, k.sealingKey(ctx))
-	result = keepApart(lasting, k.tool.Store, k.claim.Token, result, k.tool.Retention)
+	result = keepApart(lasting, k.tool.Store, k.claim.Token, result, k.retention)
 	value := k.record(k.claim.Token, false, result)
 	write := func(ctx context.Context) error {
 		_, err := k.claim.Update(ctx, func() (store.Value, bool) { return value, k.settlements.Load() == settlement })

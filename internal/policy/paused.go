@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/toolbelt/toolbelt/internal/answer"
 	"github.com/toolbelt/toolbelt/internal/deadline"
@@ -22,7 +25,42 @@ import (
 type Batch struct {
 	ID     string        // empty until it is resumed
 	Digest func() string // of all its calls
+
+	// IsRepeat is set if its approval had been answered when it was resumed.
+	IsRepeat bool
+
+	retention time.Duration // its records must outlast the approval that leads to them
+	known     sync.Map      // the keys whose records were looked at
+	inDoubt   atomic.Bool
 }
+
+// retain returns how long a record of the turn is kept, if its tool's are kept for own. b may be nil.
+func (b *Batch) retain(own time.Duration) time.Duration {
+	if b == nil {
+		return own
+	}
+	return max(own, b.retention)
+}
+
+// noteKnown says that what became of the call with this key has been looked up. b may be nil.
+func (b *Batch) noteKnown(key string) {
+	if b != nil && b.IsRepeat {
+		b.known.Store(key, true)
+	}
+}
+
+// Qualify keeps the outcome of a call from denying what it may have done when the turn
+// was first resumed. Its key would tell, but a check or middleware can stop it before that.
+func (b *Batch) Qualify(key string, v *answer.Voice, out *answer.Outcome) {
+	_, isKnown := b.known.Load(key)
+	if b.IsRepeat && !isKnown && !out.Succeeded() && !out.IsHeld() && !out.MayHaveRunBefore() {
+		v.ResumedBefore(out)
+		b.inDoubt.Store(true)
+	}
+}
+
+// IsInDoubt reports whether [Batch.Qualify] has changed an outcome.
+func (b *Batch) IsInDoubt() bool { return b.inDoubt.Load() }
 
 // BatchAfter returns the turn that first paused with the approval a.
 func BatchAfter(a answer.Approval, digest func() string) *Batch {
@@ -65,6 +103,8 @@ func (t *Tool) OpenPause(ctx context.Context, a answer.Approval, digest func() s
 	k := &Ticket{Approval: a, tool: t}
 	p := &Pause{Ticket: k, Refusal: k.open(ctx), Batch: BatchAfter(a, digest)}
 	p.Batch.ID = cmp.Or(k.mark.Turn, p.Batch.ID)
+	p.Batch.IsRepeat = k.isAnswered
+	p.Batch.retention = max(t.Retention, time.Until(a.Expires))
 	own := p.Batch.markFor(&a)
 	p.Differs = k.mark.Calls != "" && k.mark.Calls != own.Calls
 	k.mark = own
@@ -124,7 +164,8 @@ func (t *Tool) AgreeOnHold(ctx context.Context, b *Batch, position int, turn *Tu
 		ctx, cancel = store.Briefly(ctx)
 		defer cancel()
 	}
-	first, err := t.firstHold(ctx, store.Hold.Key(store.Caller(ctx), b.KeyAt(position)), &holdRecord{Held: wouldHold})
+	key := store.Hold.Key(store.Caller(ctx), b.KeyAt(position))
+	first, err := t.firstHold(ctx, key, &holdRecord{Held: wouldHold}, b.retain(t.Retention))
 	switch {
 	case err != nil && wouldHold:
 		return UnsureOfThePast(held)
@@ -139,8 +180,8 @@ func (t *Tool) AgreeOnHold(ctx context.Context, b *Batch, position int, turn *Tu
 }
 
 // firstHold writes own under key unless there is a record, and returns the one that stands.
-func (t *Tool) firstHold(ctx context.Context, key string, own *holdRecord) (*holdRecord, error) {
-	isFirst, err := t.Store.Swap(ctx, key, nil, store.Encode(own), t.Retention)
+func (t *Tool) firstHold(ctx context.Context, key string, own *holdRecord, ttl time.Duration) (*holdRecord, error) {
+	isFirst, err := t.Store.Swap(ctx, key, nil, store.Encode(own), ttl)
 	if isFirst || err != nil {
 		return own, err
 	}

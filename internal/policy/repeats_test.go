@@ -2,6 +2,7 @@ package policy_test
 
 import (
 	"context"
+	"strconv"
 	"testing"
 	"time"
 
@@ -64,6 +65,75 @@ func TestARepeatWhosePastIsUnknownNeverSaysThatNothingRan(t *testing.T) {
 		store.down.Store(false)
 		assert.Equal(t, "ok ok", statusesOf(again()))
 	})
+}
+
+func TestTheRecordsOfATurnOutlastItsApproval(t *testing.T) {
+	inBubble(t, "a later tool has a shorter Retention", func(t *testing.T, s *shop) {
+		var brief counter
+		reg, calls := s.replica(), turnOf("charge brief")
+		require.NoError(t, reg.Add(named("brief", brief.run, toolbelt.Retention(time.Minute))))
+		paused := reg.CallAll(t.Context(), calls)
+		for range 2 {
+			assert.Equal(t, "ok ok", statusesOf(reg.ResumeAll(t.Context(), calls, paused, approveAll)))
+			time.Sleep(time.Hour)
+		}
+		assert.Equal(t, 1, brief.count())
+	})
+	inBubble(t, "a read was denied, and its approval lasts longer than keys do", func(t *testing.T, s *shop) {
+		reg, calls := s.replica(toolbelt.Retention(time.Hour)), turnOf("peek ship")
+		always := toolbelt.NeedsApprovalIf(func(struct{}) bool { return true })
+		require.NoError(t, reg.Add(named("peek", constant("seen"), toolbelt.ReadOnly(), always)))
+		paused := reg.CallAll(t.Context(), calls)
+		for range 30 {
+			reg.ResumeAll(t.Context(), calls, paused, denyAll)
+			time.Sleep(time.Hour)
+		}
+		assert.Equal(t, "ship", s.ran())
+	})
+}
+
+func TestACallThatIsStoppedBeforeItsKeyInASecondResume(t *testing.T) {
+	type noted struct {
+		Note string `json:",omitempty"`
+	}
+	for name, obstacle := range map[string]func(isSecond *bool) toolbelt.Option{
+		"the host cannot supply a value": func(isSecond *bool) toolbelt.Option {
+			return toolbelt.Supply("Note", func(context.Context) (string, error) {
+				if *isSecond {
+					return "", errDown
+				}
+				return "", nil
+			})
+		},
+		"a supplied value differs": func(isSecond *bool) toolbelt.Option {
+			return toolbelt.Supply("Note", func(context.Context) (string, error) { return strconv.FormatBool(*isSecond), nil })
+		},
+		"middleware refuses": func(isSecond *bool) toolbelt.Option {
+			return toolbelt.Use(func(next toolbelt.Handler) toolbelt.Handler {
+				return func(ctx context.Context, req *toolbelt.Request) toolbelt.Result {
+					if *isSecond {
+						return toolbelt.Result{Status: toolbelt.StatusLimited, Text: "over quota"}
+					}
+					return next(ctx, req)
+				}
+			})
+		},
+	} {
+		inBubble(t, name, func(t *testing.T, s *shop) {
+			isSecond := false
+			reg, calls := s.replica(), turnOf("charge pack ship")
+			pack := func(context.Context, noted) (string, error) { return "packed", nil }
+			require.NoError(t, reg.Add(toolbelt.Func("pack", "", pack, obstacle(&isSecond))))
+			paused := reg.CallAll(t.Context(), calls)
+			require.Equal(t, "ok ok ok", statusesOf(reg.ResumeAll(t.Context(), calls, paused, approveAll)))
+
+			isSecond = true
+			results := reg.ResumeAll(t.Context(), calls, paused, approveAll)
+			assert.Contains(t, results[1].Text, "pack may have run then")
+			assert.Contains(t, results[2].Text, "ship did not run now")
+			assert.Equal(t, "charge ship", s.ran())
+		})
+	}
 }
 
 func TestAResumedCallKeepsItsOrigin(t *testing.T) {

@@ -25,15 +25,16 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 	if !out.Succeeded() && t.unsettled == "" {
 		t.unsettled = cmp.Or(tool, "a tool")
 	}
-	t.mayHaveRun = t.mayHaveRun || out.MayHaveRunBefore()
+	if out.MayHaveRunBefore() {
+		t.DoubtThePast(tool)
+	}
 	hold := answer.NoHold
 	switch {
 	case out.Parked != nil:
 		hold = answer.AfterParked
 	case out.Job != "":
 		hold = answer.AfterJob
-	case out.MayHaveRunBefore(): // after a read too, or the writes behind it could run twice
-		hold = answer.AfterFailure
+
 	case readOnly || out.Succeeded():
 	case out.Status == answer.Interrupted:
 		hold = answer.AfterUnknown
@@ -42,6 +43,15 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 	}
 	if hold > t.hold {
 		t.hold = hold
+		t.earlier = tool
+	}
+}
+
+// DoubtThePast holds later writes back, in words which allow that they ran when the turn was first made.
+func (t *Turn) DoubtThePast(tool string) {
+	t.mayHaveRun = true
+	if t.hold == answer.NoHold { // after a read too, or the writes behind it could run twice
+		t.hold = answer.AfterFailure
 		t.earlier = tool
 	}
 }

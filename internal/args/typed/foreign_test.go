@@ -366,6 +366,15 @@ func TestAHiddenFieldKeepsItsDefaultAndRules(t *testing.T) {
 	assert.Equal(t, `{"paging":{"size":5}}`, answer(t, mirror[search](), `{}`))
 	assert.Equal(t, `{"paging":{"size":5}}`, answer(t, mirror[search](), `{"paging":{}}`))
 
+	type span struct {
+		From int    `json:"from"`
+		To   int    `json:"to" hidden:"true" default:"5" validate:"gtefield=From"`
+		Key  string `json:"key" hidden:"true" default:"sk-1234567890" toolbelt:"secret"`
+	}
+	assert.True(t, mirror[span]().Spec().HasSecrets)
+	assert.Equal(t, `{"from":4,"to":5}`, answer(t, mirror[span](), `{"from":4}`))
+	assert.Contains(t, answer(t, mirror[span](), `{"from":9}`), "did not run")
+
 	type member struct {
 		Role string `json:"role" swaggerignore:"true" binding:"required"`
 	}

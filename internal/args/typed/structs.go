@@ -145,7 +145,10 @@ func (c *compiler) compileUnshown(o *object, f *field, site string) {
 	_, hasDefault := f.Tag.Lookup("default")
 	isForeign := f.Tag.Get("jsonschema") != "-" // and so its own framework fills and checks it
 	if isForeign && (hasDefault || hasValidatorRules(f.Tag)) {
-		c.compileValue(&object{typ: o.typ}, f, site)
+		unshown := &object{typ: o.typ, structRules: o.structRules} // it can be in no group of the fields that are given
+		c.compileValue(unshown, f, site)
+		c.checker.traits.HasSecrets = c.checker.traits.HasSecrets || f.Secret
+		o.structRules = unshown.structRules
 		o.unshown = append(o.unshown, f)
 	}
 }
