@@ -150,12 +150,12 @@ type holdRecord struct {
 
 // AgreeOnHold returns the refusal for a write of a resumed turn, or nil if it may go on.
 //
-// A job or an unknown outcome may become a success, so two who resume one turn can
-// differ on the writes behind it. The first to come to a write decides for all:
-// a model that read "did not run" may have made the call again.
+// A job, an unknown outcome or a failure that is tried again may become a success, so
+// two who resume one turn can differ on the writes behind it. The first to come to a
+// write decides for all: a model that read "did not run" may have made the call again.
 func (t *Tool) AgreeOnHold(ctx context.Context, b *Batch, position int, turn *Turn) Refusal {
 	held := turn.HoldsBack(false)
-	if turn.hold == answer.AfterFailure || turn.hold == answer.AfterParked {
+	if turn.hold == answer.AfterParked || turn.hold == answer.AfterFailure && (turn.wasNotTried || turn.mayHaveRun) {
 		return held
 	}
 	wouldHold := held != nil

@@ -92,6 +92,20 @@ func TestTheRecordsOfATurnOutlastItsApproval(t *testing.T) {
 	})
 }
 
+func TestAWriteThatWasHeldStaysSoWhenTheFailureBeforeItPasses(t *testing.T) {
+	inBubble(t, "the failed call has the host's key", func(t *testing.T, s *shop) {
+		failure := toolbelt.Errorf("not yet")
+		flaky := func(context.Context) (any, error) { return "done", failure }
+		reg, calls := s.replica(), turnOf("charge flaky ship")
+		require.NoError(t, reg.Add(named("flaky", flaky, toolbelt.Idempotent())))
+		calls[1].IdempotencyKey = "k"
+		paused := reg.CallAll(t.Context(), calls)
+		require.Equal(t, "ok failed skipped", statusesOf(reg.ResumeAll(t.Context(), calls, paused, approveAll)))
+		failure = nil
+		assert.Equal(t, "ok ok skipped", statusesOf(reg.ResumeAll(t.Context(), calls, paused, approveAll)))
+	})
+}
+
 func TestACallThatIsStoppedBeforeItsKeyInASecondResume(t *testing.T) {
 	type noted struct {
 		Note string `json:",omitempty"`

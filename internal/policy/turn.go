@@ -14,6 +14,9 @@ type Turn struct {
 	hold    answer.Hold
 	earlier string // the tool whose call holds the rest back
 
+	// wasNotTried is set if that call was skipped, so that going through the turn again may get past it.
+	wasNotTried bool
+
 	unsettled string // the first tool whose call, a read too, has not succeeded
 
 	// mayHaveRun is set if the turn may be a repeat, and what ran the first time is not known.
@@ -42,6 +45,7 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 		hold = answer.AfterFailure
 	}
 	if hold > t.hold {
+		t.wasNotTried = out.Status == answer.Skipped
 		t.hold = hold
 		t.earlier = tool
 	}
