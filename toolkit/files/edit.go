@@ -83,6 +83,9 @@ func (f folder) editFile(ctx context.Context, in editArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if err := f.checkKeysAsSaved(d, edited); err != nil {
+		return "", err
+	}
 	summary := fmt.Sprintf("Edited %s in %s.\n%s", display(name), counted(places, "place"), describeChange(original, d.shown))
 	return strings.TrimSuffix(summary, "\n"), f.save(ctx, name, edited)
 }

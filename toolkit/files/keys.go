@@ -3,6 +3,9 @@ package files
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"path"
+	"strings"
 
 	"github.com/toolbelt/toolbelt/toolkit/internal/disk"
 	"github.com/toolbelt/toolbelt/toolkit/internal/secrets"
@@ -18,6 +21,23 @@ var (
 
 // hiddenByContent reports whether a file that starts with head is a key and little else.
 func (f folder) hiddenByContent(head []byte) bool { return f.hideSecrets && secrets.IsPrivateKey(head) }
+
+// isHarmlessPEM reports whether name is a .pem file that holds only certificates and the like, or does not exist yet.
+func (f folder) isHarmlessPEM(name string) bool {
+	const maxBytes = 1 << 20 // a bundle of all public authorities has a quarter of this
+	if !strings.EqualFold(path.Ext(name), ".pem") {
+		return false
+	}
+	resolved, err := disk.Resolve(f.root, name)
+	if err != nil {
+		return false
+	}
+	data, err := disk.Read(f.root, resolved, maxBytes)
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	return secrets.IsPublicPEM(data)
+}
 
 // mask returns a text as the model may see it.
 func (f folder) mask(content string) string {
@@ -46,6 +66,18 @@ func (f folder) checkKeys(before, after string) error {
 		return errPlaceholder
 	}
 	return nil
+}
+
+// checkKeysAsSaved refuses an edit after which a file with a key would be read another way, such as in another format.
+func (f folder) checkKeysAsSaved(d *draft, saved []byte) error {
+	if d.shown == d.plain {
+		return nil
+	}
+	reread, err := f.newDraft(saved)
+	if err != nil {
+		return errKeyHarmed
+	}
+	return f.checkKeys(d.plain, reread.plain)
 }
 
 // checkHoldsNoKey is for replacing a file that is too large to be held in memory.

@@ -121,3 +121,39 @@ func TestShowSensitiveShowsKeys(t *testing.T) {
 	assert.Contains(t, tools.OK(t, "search_files", args{"pattern": secret}), "a.go:2:")
 	tools.OK(t, "write_file", args{"path": "a.go", "content": "", "overwrite": true})
 }
+
+func TestAKeyCannotBeUncoveredByChangingItsFilesFormat(t *testing.T) {
+	key, _ := newKey(t)
+	tools, _ := open(t, writable, map[string]string{"a.go": "const key = `" + key + "`\n"})
+	assert.Contains(t, tools.Fails(t, "edit_file", args{"path": "a.go", "old_text": "const", "new_text": `{\rtf1 const`}), "uncover")
+}
+
+func TestOnlyAPEMFileWithSomethingPrivateIsHidden(t *testing.T) {
+	key, _ := newKey(t)
+	const certificate = "-----BEGIN CERTIFICATE-----\nMIIB\n-----END CERTIFICATE-----\n"
+	shown := map[string]string{
+		"cert.pem":     certificate,
+		"bundle.PEM":   "# Issuer: Acme\r\n" + strings.ReplaceAll(certificate+certificate, "\n", "\r\n"),
+		"public.pem":   strings.ReplaceAll(certificate, "CERTIFICATE", "PUBLIC KEY"),
+		"template.txt": "-----BEGIN PRIVATE KEY-----\nPASTE YOUR KEY HERE\n-----END PRIVATE KEY-----\n",
+	}
+	for name, saved := range shown {
+		tools, _ := open(t, writable, map[string]string{name: saved})
+		assert.Contains(t, tools.OK(t, "read_file", args{"path": name}), "-----END", name)
+		assert.Contains(t, tools.OK(t, "list_files", args{}), name)
+		tools.OK(t, "move_file", args{"path": name, "new_path": "tls/" + name})
+	}
+	for name, saved := range map[string]string{
+		"key.pem":      key,
+		"both.pem":     strings.Repeat(certificate, 1000) + key,
+		"bare.pem":     certificate + strings.Split(key, "\n")[1],
+		"session.pem":  certificate + strings.ReplaceAll(certificate, "CERTIFICATE", "SSL SESSION PARAMETERS"),
+		"unknown.pem":  "hunter2",
+		".ssh/own.pem": certificate,
+	} {
+		tools, _ := open(t, writable, map[string]string{name: saved})
+		assert.Contains(t, tools.Fails(t, "read_file", args{"path": name}), "does not allow", name)
+		assert.Contains(t, tools.Fails(t, "write_file", args{"path": name, "content": "", "overwrite": true}), "does not allow", name)
+		assert.NotContains(t, tools.OK(t, "list_files", args{"recursive": true}), name)
+	}
+}

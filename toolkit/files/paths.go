@@ -101,15 +101,15 @@ func (f folder) lookalikeIn(parent, element string) string {
 // hidden judges the last element of a path.
 func (f folder) hidden(name string) bool {
 	// Windows ignores dots and spaces at the end of a name.
-	name = strings.TrimRight(strings.ToLower(name), ". ")
-	if name == "" {
+	folded := strings.TrimRight(strings.ToLower(name), ". ")
+	if folded == "" {
 		return false
 	}
-	if f.hideSecrets && secrets.IsHome(name) {
+	if f.hideSecrets && secrets.IsHome(folded) && !f.isHarmlessPEM(name) {
 		return true
 	}
 	return slices.ContainsFunc(f.hide, func(pattern string) bool {
-		matched, _ := path.Match(pattern, path.Base(name)) // New checked the pattern
+		matched, _ := path.Match(pattern, path.Base(folded)) // New checked the pattern
 		return matched
 	})
 }

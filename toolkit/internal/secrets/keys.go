@@ -13,11 +13,17 @@ import (
 const (
 	maxPreambleBytes = 600 // between a BEGIN line and the key
 	maxJointBytes    = 300 // between two lines of a key
+
+	// sureLines is how many lines after a BEGIN line are taken for a key, with no other sign of one.
+	sureLines = 4
 )
 
 var (
 	// marker matches the lines around a PEM, PGP, SSH2, OpenVPN or PuTTY block. Its group is set if a private key follows.
 	marker = regexp.MustCompile(`(BEGIN [A-Z0-9 ]*(?:PRIVATE|SECRET|TESTING) KEY|BEGIN OpenVPN Static key|Private-Lines:)|-- ?(?:END|BEGIN (?:CERT|PUBLIC))|\bEND [A-Z0-9 ]*KEY|Private-MAC`)
+
+	// plainPreamble is a BEGIN line and what leads from it straight to a key: a header, no words at all, or one line break.
+	plainPreamble = regexp.MustCompile(`(?:Proc-Type|Version|Comment): |^[A-Z0-9 ]*(?:\W|\\[nr]|<br>)*$|^.*\n.*$`)
 
 	// privateLabel ends the text before a bare key, as in WireGuard's files.
 	privateLabel = regexp.MustCompile(`(?i)priv(?:ate)?[_ -]?key[\\"']* *(?::=|=>|[:=]) *[\\"'` + "`" + `]*$`)
@@ -40,6 +46,7 @@ type key struct {
 	tokens []token
 
 	isArmored   bool // it has a BEGIN line
+	hasEndLine  bool
 	isWhole     bool // nothing more can belong to it
 	symbolsLeft int  // without padding; 0 if the key does not state its length
 }
@@ -88,11 +95,15 @@ func (f *finder) keyAt(t token) (key, bool) {
 	isBare := looksRandom(symbols) || len(symbols) >= longToken && isHexadecimal(symbols)
 	length := derSymbols(symbols)
 	isOpenSSH := bytes.HasPrefix(symbols, []byte("b3BlbnNzaC1rZXktdjE"))
-	if (isBare || length > 0 || isOpenSSH) && f.followsBeginLine(t) {
-		return key{start: f.begin, isArmored: true}, true
+	isSelfEvident := length > 0 || isOpenSSH
+	if (isBare || isSelfEvident) && f.followsBeginLine(t) {
+		if isSelfEvident || f.startsBlock(t) {
+			return key{start: f.begin, isArmored: true}, true
+		}
+		f.begin = -1
 	}
 	isEncodedPEM := slices.ContainsFunc(encodedMarkers, func(encoded []byte) bool { return bytes.Contains(symbols, encoded) })
-	if length > 0 || isOpenSSH || isEncodedPEM {
+	if isSelfEvident || isEncodedPEM {
 		return key{start: t.start, symbolsLeft: length}, true
 	}
 	isAge := bytes.HasPrefix(symbols, []byte("AGE-SECRET-KEY-1"))
@@ -117,6 +128,18 @@ func (f *finder) followsBeginLine(t token) bool {
 		}
 	}
 	return f.begin >= 0
+}
+
+// startsBlock tells the first line of a key from a checksum or the like, in a text that merely mentions a BEGIN line.
+func (f *finder) startsBlock(t token) bool {
+	if plainPreamble.Match(f.text[f.begin:t.start]) {
+		return true
+	}
+	k := key{start: f.begin, isArmored: true}
+	k.add(t)
+	k.extend(f.text)
+	lines := slices.DeleteFunc(k.tokens, func(t token) bool { return !t.isLong() })
+	return k.hasEndLine || len(lines) >= sureLines
 }
 
 // isLabelled reports whether the words before t call it a private key, or a private part of one.
@@ -232,6 +255,7 @@ func (k *key) addBeforeMarker(text []byte, short []token, markerAt int) {
 		return
 	}
 	k.tokens = append(k.tokens, short...)
+	k.hasEndLine = true
 }
 
 // addLastLine adds the short line that ends a key with no END line, if it is among the candidates.

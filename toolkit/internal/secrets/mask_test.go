@@ -124,6 +124,9 @@ func TestKeysOfOtherKindsAreMasked(t *testing.T) {
 	age := strings.Repeat("QZ7X", 14)
 	for name, c := range map[string]struct{ written, secret string }{
 		"encrypted": {"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A\n\n" + secret + "\n-----END RSA PRIVATE KEY-----", secret},
+		"cut short": {"-----BEGIN PGP PRIVATE KEY BLOCK-----\n\n" + secret, secret},
+		"logged":    {eachLine("-----BEGIN PGP PRIVATE KEY BLOCK-----\n\n"+secret+"\n-----END PGP PRIVATE KEY BLOCK-----", "app INFO ", ""), secret},
+		"log cut":   {eachLine("-----BEGIN PGP PRIVATE KEY BLOCK-----\n\n"+strings.Repeat(forURL+"\n", 4), "app INFO ", ""), forURL},
 		"PuTTY":     {"Private-Lines: 1\n" + secret + "\nPrivate-MAC: 00", secret},
 		"OpenVPN":   {"-----BEGIN OpenVPN Static key V1-----\n" + hexadecimal[:32] + "\n-----END OpenVPN Static key V1-----", hexadecimal},
 		"WireGuard": {"[Interface]\nPrivateKey = " + secret, secret},
@@ -144,6 +147,8 @@ func TestWhatIsNoKeyIsLeftAlone(t *testing.T) {
 		"code that builds a key": `pem = "-----BEGIN PRIVATE KEY-----\n" + base64EncodedPrivateKeyFromTheEnvironmentVariable + "\n-----END PRIVATE KEY-----"`,
 		"an outline":             "-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----\nsum: " + hash,
 		"a public key":           `if line == "-----BEGIN PRIVATE KEY-----" {}` + "\n" + public,
+		"code that mentions one": "isKey := strings.HasPrefix(s, `-----BEGIN PRIVATE KEY-----`)\n\nconst sum = `" + hash + "`\nfunc f() {}\nconst icon = `" + hash + "`",
+		"a manual":               "Paste it:\n-----BEGIN PRIVATE KEY-----\n...\n\nPinned at commit " + strings.Repeat("3cde2e4a91", 4),
 		"a certificate":          armor("CERTIFICATE", randomBytes(600)),
 		"a checksum":             "example.com/module v1.0.0 h1:" + hash,
 		"a key's path":           "private_key = /etc/ssl/private/the-key-of-the-production-server-in-frankfurt",

@@ -94,7 +94,7 @@ const HeadBytes = 16 << 10
 // keyFile matches a file that is a key and little else: a PEM key with at most certificates and their fields before it,
 // OpenSSL's dump of one, a cloud service account, and the keys of PuTTY and age. In any other file, a key is masked.
 var keyFile = regexp.MustCompile(`\A(?:\s*(?:-----[A-Z ]+-----|[\w+/=]+|(?:Bag|Key) Attributes.*|(?:subject|issuer|friendlyName|localKeyID) ?[:=].*)\n)*\s*` +
-	`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----[ \t]*\n` +
+	`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----[ \t]*\n\s*(?:[A-Za-z0-9+/]{16}|[\w-]+: )` +
 	`|\A(?:\w+ )?Private-Key:` +
 	`|\A\s*\{[^{}]*"service_account"[^{}]*"private_key"\s*:\s*"-----BEGIN` +
 	`|\APuTTY-User-Key-File-` +
@@ -111,4 +111,24 @@ func IsPrivateKey(head []byte) bool {
 	}
 	decoded, _, err := text.Decode(head, "")
 	return err == nil && keyFile.MatchString(text.Plain(decoded))
+}
+
+var (
+	pemLabel    = regexp.MustCompile(`-----BEGIN ([^-\n]*)`)
+	publicLabel = regexp.MustCompile(`(?:CERTIFICATE|CERTIFICATE REQUEST|PUBLIC KEY|CRL|(?:DH|EC) PARAMETERS)$`)
+)
+
+// IsPublicPEM reports whether a file has PEM blocks, and all of them are meant to be published, as certificates are.
+func IsPublicPEM(data []byte) bool {
+	decoded, _, err := text.Decode(data, "")
+	if err != nil {
+		return false
+	}
+	labels := pemLabel.FindAllStringSubmatch(decoded, -1)
+	for _, label := range labels {
+		if !publicLabel.MatchString(label[1]) {
+			return false
+		}
+	}
+	return len(labels) > 0 && Mask(decoded) == decoded
 }
