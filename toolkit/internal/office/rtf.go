@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
 
@@ -61,9 +62,15 @@ func readRTF(ctx context.Context, data []byte) (string, error) {
 		headings: map[int]int{},
 	}
 	data = data[bytes.IndexByte(data, '{'):]
+	isUTF8 := hasRawUTF8(data)
 	for r.err == nil {
 		if len(data) == 0 {
 			return "", errors.New("it is a damaged or incomplete RTF file")
+		}
+		if character, size := utf8.DecodeRune(data); isUTF8 && size > 1 {
+			r.takeCharacter(character)
+			data = data[size:]
+			continue
 		}
 		var token rtfToken
 		token, data = nextRTFToken(data)
@@ -102,6 +109,17 @@ func (r *rtfReader) take(token rtfToken) {
 		r.flushUnits()
 		r.toDrop = 0
 		r.control(token)
+	}
+}
+
+// takeCharacter takes one that was written in UTF-8, whatever the code page.
+func (r *rtfReader) takeCharacter(character rune) {
+	switch {
+	case r.toDrop > 0:
+		r.toDrop--
+	case !r.isSkipped:
+		r.flushBytes()
+		r.units = utf16.AppendRune(r.units, character)
 	}
 }
 

@@ -13,14 +13,17 @@ const rtfStart = `{\rtf1\ansi\ansicpg1252\deff0{\fonttbl{\f0\fcharset0 Arial;}{\
 	`{\colortbl;\red0;}{\stylesheet{\s2\b heading 2;}}{\info{\author Ann}}{\*\generator Pad;}` + "\r\n"
 
 var rtfCases = map[string]struct{ body, want string }{
-	"paragraphs":      {`one\par tw` + "\r\n" + `o\line three\` + "\nfour", "one\n\ntwo\nthree\n\nfour"},
-	"escapes":         {`\{a\}\\ caf\'e9\~\ldblquote x\rdblquote`, `{a}\ café “x”`},
-	"fonts' charsets": {`{\f1\'c4\'e0} {\f2\'93\'fa\'96\{} \'e9`, "Да 日本 é"},
-	"Unicode":         {`\u1044?\u-10179\'3f\u-8704?{\uc2\u26085\'93\'fa}{\uc0\u233 x}`, "Д😀日éx"},
-	"headings":        {`\s2 Terms\par\pard\outlinelevel0 Top\par\pard text`, "## Terms\n\n# Top\n\ntext"},
-	"changes":         {`a{\deleted b}{\v c}{\revised d}\strike e\strike0 10{\super 3}`, "ad~~e~~10^(3)"},
-	"fields":          {`{\field{\*\fldinst PAGE}{\fldrslt 7}}{\pict\bin3 }}}}!`, "7!"},
-	"notes":           {`{\header Acme}a{\footnote b}c`, "a[^footnote 2]c\n\n[Page header] Acme\n\n[^footnote 2]: b"},
+	"paragraphs":               {`one\par tw` + "\r\n" + `o\line three\` + "\nfour", "one\n\ntwo\nthree\n\nfour"},
+	"escapes":                  {`\{a\}\\ caf\'e9\~\ldblquote x\rdblquote`, `{a}\ café “x”`},
+	"fonts' charsets":          {`{\f1\'c4\'e0} {\f2\'93\'fa\'96\{} \'e9`, "Да 日本 é"},
+	"Unicode":                  {`\u1044?\u-10179\'3f\u-8704?{\uc2\u26085\'93\'fa}{\uc0\u233 x}`, "Д😀日éx"},
+	"raw UTF-8":                {`José \'e9 {\f1 日本\'c4}{\*\x é}\u233é😀`, "José é 日本Дé😀"},
+	"raw UTF-8, and a picture": {"é{\\pict\\bin3 \xff\xd8\xff}", "é"},
+	"raw code page":            {"\x84gro\xdf\x93 {\\f1\xc4\xe0}", "„groß“ Да"},
+	"headings":                 {`\s2 Terms\par\pard\outlinelevel0 Top\par\pard text`, "## Terms\n\n# Top\n\ntext"},
+	"changes":                  {`a{\deleted b}{\v c}{\revised d}\strike e\strike0 10{\super 3}`, "ad~~e~~10^(3)"},
+	"fields":                   {`{\field{\*\fldinst PAGE}{\fldrslt 7}}{\pict\bin3 }}}}!`, "7!"},
+	"notes":                    {`{\header Acme}a{\footnote b}c`, "a[^footnote 2]c\n\n[Page header] Acme\n\n[^footnote 2]: b"},
 	"table": {
 		`\trowd\clvmgf\cellx100\cellx300\intbl Plan\cell Price\cell\row` +
 			`\trowd\clvmrg\cellx100\cellx200\cellx300\cell Month\cell Year\cell\row` +

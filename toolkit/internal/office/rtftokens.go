@@ -3,6 +3,7 @@ package office
 import (
 	"bytes"
 	"strconv"
+	"unicode/utf8"
 )
 
 const rtfSignature = `{\rtf`
@@ -10,6 +11,29 @@ const rtfSignature = `{\rtf`
 // isRTF allows for the BOM or blank lines that a script can put first.
 func isRTF(head []byte) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(head[:min(len(head), 1024)], "\ufeff \t\r\n"), []byte(rtfSignature))
+}
+
+// hasRawUTF8 reports whether the unescaped bytes outside ASCII are mostly UTF-8. The format says that they
+// are in the declared code page, but a script that fills in a template writes its own strings as they are.
+func hasRawUTF8(data []byte) bool {
+	if utf8.Valid(data) {
+		return true
+	}
+	characters, strays := 0, 0
+	for len(data) > 0 {
+		if data[0] < utf8.RuneSelf {
+			_, data = nextRTFToken(data) // which passes over binary data
+			continue
+		}
+		_, size := utf8.DecodeRune(data)
+		if size > 1 {
+			characters++
+		} else {
+			strays++
+		}
+		data = data[size:]
+	}
+	return characters > strays
 }
 
 // An rtfToken is a brace, a control word or symbol, or else one byte of text.
