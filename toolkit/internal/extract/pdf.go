@@ -205,7 +205,13 @@ func pdfLines(reader pdfium.Pdfium, page requests.Page, frame pdfFrame) ([]pdfLi
 		}
 		index += utf16Length(content) + len("\r\n")
 	}
-	return lines, nil
+	isDrawnApart := func(before, word pdfWord) bool {
+		// PDFium gives one rectangle for each piece of text that was drawn.
+		last := before.index + utf16Length(before.text) - 1
+		pieces, err := reader.FPDFText_CountRects(&requests.FPDFText_CountRects{TextPage: loaded.TextPage, StartIndex: last, Count: word.index - last + 1})
+		return err == nil && pieces.Count > 1
+	}
+	return cutTightCells(lines, isDrawnApart), nil
 }
 
 // phrases cuts a line where a gap is wider than its letters are tall, or its height changes.
@@ -221,8 +227,10 @@ func phrases(line string, index int, box func(index int) structs.FPDF_FS_RECTF) 
 				return nil
 			}
 			next := phrase{band: band{float64(first.Left), float64(last.Right)}, bottom: float64(first.Bottom), top: float64(first.Top), text: word}
+			next.words = []pdfWord{{band: next.band, text: word, index: index}}
 			if n := len(found); n > 0 && found[n-1].isLevelWith(next) && next.left-found[n-1].right < 0.9*(next.top-next.bottom) {
 				found[n-1].text += " " + word
+				found[n-1].words = append(found[n-1].words, next.words...)
 				found[n-1].right = max(found[n-1].right, next.right)
 			} else {
 				found = append(found, next)

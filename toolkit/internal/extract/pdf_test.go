@@ -3,6 +3,8 @@ package extract_test
 import (
 	"bytes"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -126,4 +128,34 @@ func TestAPDFFormShowsWhatWasFilledIn(t *testing.T) {
 		"6 0 obj <</Subtype/Text/Rect[0 60 20 80]/Contents(Check\\rthis)>> endobj\n"
 	file := rawPDF("/AcroForm<</Fields[4 0 R 5 0 R]>>", objects, [2]string{"/Annots[4 0 R 5 0 R 6 0 R]", drawRow(700, "Application")})
 	assert.Equal(t, []string{"Application\n\n[Comment] Check this\n[Field Name] Ann\n[Field Agree] ☒"}, pdfPages(t, file))
+}
+
+func TestCellsThatNearlyTouchStayInTheirColumns(t *testing.T) {
+	// drawAt draws each text at its distance from the left edge. A digit is 5.56 points wide.
+	drawAt := func(y int, cells map[int]string) string {
+		drawing := ""
+		for _, x := range slices.Sorted(maps.Keys(cells)) {
+			drawing += fmt.Sprintf("BT /F 10 Tf %d %d Td (%s) Tj ET\n", x, y, cells[x])
+		}
+		return drawing
+	}
+	names := drawAt(400, map[int]string{70: "Item", 150: "Qty", 200: "Town"})
+	const header = "| Item | Qty | Town |\n|---|---|---|\n"
+	for name, c := range map[string]struct{ drawn, want string }{
+		"a number set right, then text": {
+			names + drawAt(385, map[int]string{70: "Bolts", 180: "120", 200: "Oslo"}) + drawAt(370, map[int]string{70: "Nuts", 200: "New York"}),
+			header + "| Bolts | 120 | Oslo |\n| Nuts |  | New York |",
+		},
+		"names that fill their cells": {
+			drawAt(400, map[int]string{70: "Item", 150: "Ordered", 190: "Shipped"}) +
+				drawAt(385, map[int]string{70: "Bolts", 175: "12", 215: "10"}) + drawAt(370, map[int]string{70: "Nuts", 215: "30"}),
+			"| Item | Ordered | Shipped |\n|---|---|---|\n| Bolts | 12 | 10 |\n| Nuts |  | 30 |",
+		},
+		"a caption drawn in two parts": {
+			drawAt(415, map[int]string{70: "Table 1.", 110: "What is in stock"}) + names + drawAt(385, map[int]string{70: "Bolts", 150: "120", 200: "Oslo"}),
+			"Table 1. What is in stock\n\n" + header + "| Bolts | 120 | Oslo |",
+		},
+	} {
+		assert.Equal(t, []string{c.want}, pdfPages(t, rawPDF("", "", [2]string{"", c.drawn})), name)
+	}
 }

@@ -21,6 +21,7 @@ type phrase struct {
 	band
 	bottom, top float64
 	text        string
+	words       []pdfWord
 }
 
 // isLevelWith allows for a raised or lowered letter.
