@@ -111,6 +111,9 @@ type place struct {
 const (
 	maxPlaces    = 20
 	excerptBytes = 400
+
+	maxTermBytes    = 100
+	definitionBytes = 800
 )
 
 // find lists the places from start on that have wanted. Headings come first, since they define what the rest only mentions.
@@ -168,11 +171,12 @@ func findPlaces(format extract.Format, whole string, start int, pattern *grep.Pa
 			total++
 			switch {
 			case isHeading && len(headings) < maxPlaces:
-				section := whole[min(offset+len(line), len(whole)):]
-				headings = append(headings, place{characters, heading, text.Clip(text.OneLine(text.Head(section, 2*excerptBytes)), excerptBytes/2)})
+				headings = append(headings, place{characters, heading, opening(whole[offset+len(line):], excerptBytes/2)})
 			case !isHeading && len(mentions) < maxPlaces:
 				if columns := headerOf(number); columns.Line > 0 {
 					excerpt = text.Clip(columns.Text, excerptBytes) + "\n" + excerpt
+				} else if rest := whole[offset+len(line):]; isTerm(line, rest) {
+					excerpt += "\n" + opening(rest, definitionBytes)
 				}
 				mentions = append(mentions, place{characters + utf8.RuneCountInString(line[:excerptAt]), heading, excerpt})
 			}
@@ -181,4 +185,14 @@ func findPlaces(format extract.Format, whole string, start int, pattern *grep.Pa
 		characters += utf8.RuneCountInString(line) + 1
 	}
 	return headings, mentions, total
+}
+
+// isTerm reports whether a line is a few words that stand alone, such as an option's name above what it means.
+func isTerm(line, rest string) bool {
+	return len(line) <= maxTermBytes && strings.HasPrefix(rest, "\n\n") && !strings.HasSuffix(line, ".") && !strings.HasPrefix(rest, "\n\n#")
+}
+
+// opening returns the first words of a text, on one line.
+func opening(content string, maxBytes int) string {
+	return text.Clip(text.OneLine(text.Head(content, 4*maxBytes)), maxBytes)
 }

@@ -77,6 +77,11 @@ func TestFindGivesPlacesToReadFrom(t *testing.T) {
 	}
 }
 
+func TestFindShowsWhatATermMeans(t *testing.T) {
+	address := serve(t, page("text/html", "<dl><dt><code>timeout</code><dd><p>How long to wait. The default is 500.</dl>"))
+	assert.Contains(t, fetched(t, args{"url": address, "find": "timeout"}).Text, "`timeout`\nHow long to wait. The default is 500.")
+}
+
 func TestALaterPartOfATableHasItsHeader(t *testing.T) {
 	for contentType, c := range map[string]struct{ page, want string }{
 		"text/html": {"<table><tr><th>Item<th>Price" + strings.Repeat("<tr><td>Tea<td>4", 3000), "| Item | Price |\n| Tea | 4 |"},
