@@ -126,10 +126,13 @@ func (s *search) addFile(ctx context.Context, name string) error {
 
 // count stops at the first match unless counts were asked for.
 func (s *search) count(ctx context.Context, searcher *grep.Searcher, stream *secrets.Stream) (int, error) {
+	if s.Output == outputCount {
+		return searcher.Count(ctx, stream)
+	}
 	count := 0
 	err := searcher.Search(ctx, stream, func(grep.Line) bool {
 		count++
-		return s.Output == outputCount
+		return false
 	})
 	return count, err
 }

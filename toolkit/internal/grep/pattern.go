@@ -24,6 +24,7 @@ type Pattern struct {
 	clues      []clue // every match holds one of these; none if that is not known
 	foldsCase  bool   // literal and the clues are in lower case, and are looked for in any
 
+	isOwnClue    bool // a line that has the clue surely matches
 	mayMatchMask bool // a clue could be a part of what stands for a private key
 }
 
@@ -54,6 +55,7 @@ func Compile(pattern string, isRegexp, ignoreCase bool) (*Pattern, error) {
 		p.clues = append(p.clues, newClue(word))
 		p.mayMatchMask = p.mayMatchMask || secrets.MayBeInMask(word)
 	}
+	p.isOwnClue = len(p.clues) == 1 && string(p.clues[0].word) == p.literal && !strings.ContainsAny(p.literal, "\r\n")
 	return &p, nil
 }
 

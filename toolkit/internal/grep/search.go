@@ -45,6 +45,54 @@ type Searcher struct {
 
 // Search reports lines in order, until report returns false.
 func (s *Searcher) Search(ctx context.Context, stream *secrets.Stream, report func(Line) bool) error {
+	return s.eachBlock(ctx, stream, report, s.searchBlock)
+}
+
+// Count returns how many lines match. Context must be 0.
+func (s *Searcher) Count(ctx context.Context, stream *secrets.Stream) (int, error) {
+	count := 0
+	report := func(Line) bool {
+		count++
+		return true
+	}
+	err := s.eachBlock(ctx, stream, report, func(block, haystack []byte, isLast bool) bool {
+		isWholeLines := s.columns == 0 && (isLast || block[len(block)-1] == '\n')
+		if !isWholeLines {
+			return s.searchBlock(block, haystack, isLast)
+		}
+		count += s.countLines(block, haystack)
+		return true
+	})
+	return count, err
+}
+
+// countLines is for a block of whole lines. It neither numbers nor copies them.
+func (s *Searcher) countLines(block, haystack []byte) int {
+	count := 0
+	for start := 0; start < len(block); {
+		candidate := s.nextCandidate(haystack, start)
+		if candidate == len(block) {
+			break
+		}
+		end := len(block)
+		if length := bytes.IndexByte(block[candidate:], '\n'); length >= 0 {
+			end = candidate + length + 1
+		}
+		if s.Pattern.isOwnClue {
+			count++
+		} else {
+			start += bytes.LastIndexByte(block[start:candidate], '\n') + 1
+			if s.Pattern.Index(text.Line(block[start:end])) >= 0 {
+				count++
+			}
+		}
+		start = end
+	}
+	return count
+}
+
+// eachBlock hands each block to search, with its keys masked and its first clues found, until that returns false.
+func (s *Searcher) eachBlock(ctx context.Context, stream *secrets.Stream, report func(Line) bool, search func(block, haystack []byte, isLast bool) bool) error {
 	*s = Searcher{Pattern: s.Pattern, Context: s.Context, lowered: s.lowered, clueAt: s.clueAt, report: report, number: 1}
 	for {
 		if err := ctx.Err(); err != nil {
@@ -64,7 +112,7 @@ func (s *Searcher) Search(ctx context.Context, stream *secrets.Stream, report fu
 				haystack = s.findClues(block)
 			}
 		}
-		if !s.searchBlock(block, haystack, stream.Done()) {
+		if !search(block, haystack, stream.Done()) {
 			return nil
 		}
 		if !stream.Done() && block[len(block)-1] != '\n' {

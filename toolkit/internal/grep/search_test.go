@@ -30,6 +30,15 @@ func search(t require.TestingT, searcher *grep.Searcher, content string, report 
 	}))
 }
 
+func count(t require.TestingT, pattern *grep.Pattern, content string) int {
+	var stream secrets.Stream
+	require.NoError(t, stream.Reset(strings.NewReader(content)))
+	searcher := grep.Searcher{Pattern: pattern}
+	lines, err := searcher.Count(context.Background(), &stream)
+	require.NoError(t, err)
+	return lines
+}
+
 func TestSearchAgreesWithTestingEveryLine(t *testing.T) {
 	require.NoError(t, flag.Set("rapid.seed", "1"))
 	// The long pieces put lines across the ends of blocks.
@@ -39,6 +48,9 @@ func TestSearchAgreesWithTestingEveryLine(t *testing.T) {
 		content := "\n" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 25).Draw(r, "content"), "")
 		source := rapid.SampledFrom([]string{"", "(?i)"}).Draw(r, "flags") + rapid.SampledFrom(patterns).Draw(r, "pattern")
 		pattern, err := grep.Compile(source, true, false)
+		if word, ignoreCase := strings.CutPrefix(source, "(?i)"); word == "ab" && rapid.Bool().Draw(r, "as plain text") {
+			pattern, err = grep.Compile(word, false, ignoreCase)
+		}
 		require.NoError(r, err)
 		searcher := grep.Searcher{Pattern: pattern, Context: rapid.IntRange(0, 2).Draw(r, "context")}
 
@@ -54,7 +66,21 @@ func TestSearchAgreesWithTestingEveryLine(t *testing.T) {
 		}
 		search(r, &searcher, content, func(line grep.Line) { got = append(got, hit{line.Number, line.IsMatch}) })
 		require.Equal(r, want, got)
+		require.Len(r, slices.DeleteFunc(want, func(h hit) bool { return !h.isMatch }), count(r, pattern, content))
 	})
+}
+
+func TestAWordIsFoundAmongItsOwnLetters(t *testing.T) {
+	pattern, err := grep.Compile("error", false, false)
+	require.NoError(t, err)
+	nearMisses := strings.Repeat("erroerrrr", 50)
+	for before := range 16 {
+		for after := range 16 {
+			line := nearMisses + strings.Repeat("o", before) + "error" + strings.Repeat("o", after)
+			require.Equal(t, 2, count(t, pattern, line+"\n"+nearMisses+"\n"+line))
+		}
+	}
+	require.Zero(t, count(t, pattern, nearMisses))
 }
 
 func TestAMatchIsFoundOnceAnywhereInAVeryLongLine(t *testing.T) {
@@ -70,6 +96,7 @@ func TestAMatchIsFoundOnceAnywhereInAVeryLongLine(t *testing.T) {
 				}
 			})
 			require.Len(t, matches, 1)
+			require.Equal(t, 1, count(t, pattern, content))
 			require.Equal(t, 2, matches[0].Number)
 			require.Equal(t, before+1, matches[0].Column+strings.Index(matches[0].Text, "needle"))
 		}
