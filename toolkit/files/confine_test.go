@@ -135,3 +135,21 @@ func TestAPathMeansTheSameFileToEveryTool(t *testing.T) {
 	assert.Equal(t, "outer", content(t, dir, "f"))
 	assert.FileExists(t, filepath.Join(dir, "real/sub/g"))
 }
+
+// Package managers and backups link one file into many folders.
+func TestAChangeDoesNotPassThroughAHardLink(t *testing.T) {
+	tools, dir := open(t, writable, nil)
+	outside := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(outside, "store"), []byte("old"), 0o600))
+	for tool, call := range map[string]args{
+		"edit_file":  {"path": "edited", "old_text": "old", "new_text": "new"},
+		"write_file": {"path": "written", "content": "new", "overwrite": true},
+	} {
+		name := call["path"].(string)
+		require.NoError(t, os.Link(filepath.Join(outside, "store"), filepath.Join(dir, name)))
+		result := tools.OK(t, tool, call)
+		assert.Equal(t, "new", content(t, dir, name))
+		assert.Equal(t, "old", content(t, outside, "store"))
+		assert.Contains(t, result, "hard link")
+	}
+}

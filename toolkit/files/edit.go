@@ -87,7 +87,8 @@ func (f folder) editFile(ctx context.Context, in editArgs) (string, error) {
 		return "", err
 	}
 	summary := fmt.Sprintf("Edited %s in %s.\n%s", display(name), counted(places, "place"), describeChange(original, d.shown))
-	return strings.TrimSuffix(summary, "\n"), f.save(ctx, name, edited)
+	summary = strings.TrimSuffix(summary, "\n") + f.hardLinkNote(name)
+	return summary, f.save(ctx, name, edited)
 }
 
 // apply makes one replacement, and returns in how many places.

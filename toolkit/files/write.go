@@ -60,7 +60,8 @@ func (f folder) writeFile(ctx context.Context, in writeArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return wrote(name, data, kept), f.save(ctx, name, data)
+	summary := wrote(name, data, kept) + f.hardLinkNote(name)
+	return summary, f.save(ctx, name, data)
 }
 
 // inFormOf returns content with the line ends and encoding of the file that it replaces.
@@ -89,6 +90,16 @@ func wrote(name string, data []byte, kept []string) string {
 		summary += ", keeping its " + strings.Join(kept, " and ")
 	}
 	return summary + "."
+}
+
+// hardLinkNote is for a file that is about to be saved. To write through a hard link
+// would change files outside the folder, such as a package manager's store.
+func (f folder) hardLinkNote(name string) string {
+	info, err := disk.Stat(f.root, name)
+	if err != nil || !disk.HasOtherNames(info) {
+		return ""
+	}
+	return "\n[It was a hard link, and is now a file of its own. Its other names are unchanged.]"
 }
 
 // save makes data the content of the file with a resolved name.

@@ -17,3 +17,9 @@ func keepOwner(file *os.File, old fs.FileInfo) {
 		_ = file.Chown(-1, int(stat.Gid))
 	}
 }
+
+// HasOtherNames reports whether a file has several hard links.
+func HasOtherNames(info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && stat.Nlink > 1
+}
