@@ -110,10 +110,8 @@ func (r *Request) hookPanicked(p *deadline.Panic) answer.Outcome {
 func (r *Request) check(ctx context.Context, c *Call, refusal *answer.Outcome) bool {
 	b := r.tool
 	switch {
-	case ctx.Err() != nil && r.rare.key != "" && !b.readOnly:
-		*refusal = r.voice().UnsureOfThePast().Cancelled(ctx)
 	case ctx.Err() != nil:
-		*refusal = r.voice().Cancelled(ctx)
+		*refusal = r.cancelledOnArrival(ctx)
 	case c.Incomplete:
 		*refusal = r.voice().RefusedWhole(args.CutOff)
 	case c.Problem != "":
@@ -121,7 +119,11 @@ func (r *Request) check(ctx context.Context, c *Call, refusal *answer.Outcome) b
 	case len(c.Args) > b.maxArgBytes:
 		*refusal = r.voice().RefusedWhole(args.TooLarge(len(c.Args), b.maxArgBytes))
 	case b.timeout == 0 || !b.gate.MayHang():
-		return r.accept(ctx, b.gate.Check(ctx, c.Args, r.input), refusal)
+		verdict := b.gate.Check(ctx, c.Args, r.input)
+		if verdict.Details == nil { // it has passed, and there is nothing more to note
+			return r.pass(verdict.Text)
+		}
+		return r.accept(ctx, verdict, refusal)
 	case b.abandoned.Full():
 		*refusal = r.voice().Hung()
 	default:
@@ -134,6 +136,13 @@ func (r *Request) check(ctx context.Context, c *Call, refusal *answer.Outcome) b
 		return r.accept(ctx, verdict, refusal)
 	}
 	return false
+}
+
+func (r *Request) cancelledOnArrival(ctx context.Context) answer.Outcome {
+	if r.rare.key != "" && !r.tool.readOnly { // an earlier call with the key may have run
+		return r.voice().UnsureOfThePast().Cancelled(ctx)
+	}
+	return r.voice().Cancelled(ctx)
 }
 
 type checkJob struct {
@@ -162,9 +171,7 @@ func (r *Request) accept(ctx context.Context, verdict args.Verdict, refusal *ans
 		own.spent = d.Spent
 	}
 	if verdict.Passed() {
-		r.args = verdict.Text
-		r.passed = true
-		return true
+		return r.pass(verdict.Text)
 	}
 
 	switch v := r.voice(); {
@@ -178,6 +185,12 @@ func (r *Request) accept(ctx context.Context, verdict args.Verdict, refusal *ans
 		*refusal = v.Skipped(ctx, d.Err)
 	}
 	return false
+}
+
+func (r *Request) pass(args string) bool {
+	r.args = args
+	r.passed = true
+	return true
 }
 
 // rejected words the error of a Validate method or a decode function.
@@ -264,9 +277,16 @@ func (r *Request) applyPolicies(ctx context.Context, out *answer.Outcome) {
 	timeLeft := b.timeout - r.rare.spent
 	if b.policies.Idle() && r.rare.key == "" && r.rare.ticket == nil {
 		r.run(ctx, timeLeft, out)
-		b.policies.CatchUp(ctx, out)
+		if b.policies.MayHaveMissed(out) {
+			b.shared.changes.CatchUp(ctx, out)
+		}
 		return
 	}
+	r.applyChain(ctx, timeLeft, out)
+}
+
+func (r *Request) applyChain(ctx context.Context, timeLeft time.Duration, out *answer.Outcome) {
+	b := r.tool
 	run := func(ctx context.Context, timeLeft time.Duration) (out answer.Outcome) {
 		r.run(ctx, timeLeft, &out)
 		return out

@@ -23,7 +23,7 @@ type Outcome struct {
 	// Unworded is set while a run has returned its Value, and [Voice.Present] has not yet given it a Text.
 	Unworded bool
 
-	// IsCompactJSON is set if Text is known to be a list or object as the printer wrote it.
+	// IsCompactJSON is set if Text is known to be JSON as the printer wrote it.
 	IsCompactJSON bool
 
 	Text       string

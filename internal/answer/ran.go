@@ -27,7 +27,7 @@ func (v *Voice) Present(ctx context.Context, out *Outcome) {
 	text, err := v.Printer.Print(ctx, value, v.maxResultBytes(), v.Secrets)
 	out.Text = text.Content
 	out.Truncated = text.Cut
-	out.IsCompactJSON = text.IsContainer()
+	out.IsCompactJSON = text.IsJSON
 	out.Unworded = false
 	out.Final = out.Final || final
 	if err == nil && (media != nil || out.Media != nil) {
@@ -38,6 +38,7 @@ func (v *Voice) Present(ctx context.Context, out *Outcome) {
 		*out = v.Unshowable(out.Value, err)
 	case safetext.IsBlank(out.Text):
 		out.Text, _ = v.Safe(v.Tool + describeMedia(out.Media))
+		out.IsCompactJSON = false
 	}
 }
 

@@ -137,14 +137,13 @@ func (c *Call) halfTimeLeft() time.Duration {
 	return c.timeLeft() / 2
 }
 
-// CatchUp records a write that began while the tool was [Tool.Idle], if a cache has come since.
-func (t *Tool) CatchUp(ctx context.Context, out *answer.Outcome) {
-	if !t.ReadOnly && (out.WhenRunEnds != nil || t.Changes.watched.Load()) {
-		t.Changes.recordUnannounced(ctx, out)
-	}
+// MayHaveMissed reports whether a run that began while the tool was [Tool.Idle] needs [Changes.CatchUp].
+func (t *Tool) MayHaveMissed(out *answer.Outcome) bool {
+	return !t.ReadOnly && (out.WhenRunEnds != nil || t.Changes.watched.Load())
 }
 
-func (ch *Changes) recordUnannounced(ctx context.Context, out *answer.Outcome) {
+// CatchUp records a write that began before there was a cache.
+func (ch *Changes) CatchUp(ctx context.Context, out *answer.Outcome) {
 	out.WhenStopped(func() {
 		ch.countUnrecorded(store.Caller(ctx), 1)
 		ch.recordEnd(ctx, "")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolbelt/toolbelt/internal/answer"
 	"github.com/toolbelt/toolbelt/internal/jsonx"
+	"github.com/toolbelt/toolbelt/internal/output"
 	"github.com/toolbelt/toolbelt/internal/reading"
 	"github.com/toolbelt/toolbelt/internal/safetext"
 	"github.com/toolbelt/toolbelt/internal/store"
@@ -59,7 +60,8 @@ func (p *Pages) Shorten(ctx context.Context, v *answer.Voice, out answer.Outcome
 	if len(out.Text) <= v.MaxBytes {
 		return out, nil
 	}
-	whole := reading.Result{Text: out.Text, IsJSON: out.IsCompactJSON, Size: min(v.MaxBytes, p.MaxBytes)}
+	whole := reading.Result{Text: out.Text, Size: min(v.MaxBytes, p.MaxBytes)}
+	whole.IsJSON = output.Text{Content: out.Text, IsJSON: out.IsCompactJSON}.IsContainer()
 	if !whole.IsJSON && jsonx.IsContainer(out.Text) { // JSON that a tool or middleware returned as text
 		compact, _, err := v.Printer.JSON(ctx, json.RawMessage(out.Text), MaxPagedBytes, v.Secrets)
 		if err == nil {

@@ -45,7 +45,14 @@ func (c *Checker) Decode(ctx context.Context, text string, supplied []any, input
 	d.ctx = ctx
 	d.supplied = supplied
 	d.memoryLeft = memoryFor(text)
-	ok := d.Peek() == '{' && d.value(c.root, gotype.DataOf(input))
+	var ok bool
+	switch {
+	case d.Peek() != '{':
+	case c.root.kind == kindStruct && c.root.ownCheck == nil: // this only spares the way through value
+		ok = d.object(c.root, gotype.DataOf(input), nil)
+	default:
+		ok = d.value(c.root, gotype.DataOf(input))
+	}
 	return ok && d.Done() && report.Count == 0, d.err
 }
 
