@@ -59,7 +59,7 @@ func (r *Result) fill(c *Call, repairs []Repair, out *answer.Outcome) {
 	r.Repairs = repairs
 	r.Status = Status(out.Status)
 	r.Text = out.Text
-	r.Value = publicValue(out.Value)
+	r.Value = out.Value
 	r.Truncated, r.Final, r.Reused = out.Truncated, out.Final, out.Reused
 	r.Reference = out.Reference
 	r.RetryAfter = out.RetryAfter
@@ -71,9 +71,18 @@ func (r *Result) fill(c *Call, repairs []Repair, out *answer.Outcome) {
 	for _, m := range out.Media {
 		r.Media = append(r.Media, Media(m))
 	}
-	if found, isSearch := out.Value.(searchResult); isSearch && out.Status == answer.OK {
+	switch out.Value.(type) {
+	case Output, *Output, searchResult, answer.Progress:
+		r.unwrapValue()
+	}
+}
+
+// unwrapValue puts what a host expects in the place of a value that only carries it.
+func (r *Result) unwrapValue() {
+	if found, isSearch := r.Value.(searchResult); isSearch && r.Status == StatusOK {
 		r.Loaded = found.loaded
 	}
+	r.Value = publicValue(r.Value)
 }
 
 func newResult(c *Call, repairs []Repair, out *answer.Outcome) (res Result) {

@@ -29,7 +29,9 @@ func (v *Voice) Present(ctx context.Context, out *Outcome) {
 	out.Truncated = text.Cut
 	out.IsCompactJSON = text.IsJSON
 	out.Unworded = false
-	out.Final = out.Final || final
+	if final {
+		out.Final = true
+	}
 	if err == nil && (media != nil || out.Media != nil) {
 		out.Media, err = v.attach(slices.Concat(media, out.Media))
 	}
