@@ -202,6 +202,7 @@ func (t *Tool) lead(ctx context.Context, c *Call, key string, f *flight, fetch f
 			t.cached.mu.Unlock()
 			close(f.done)
 		}()
+		deadline.GrowStack()
 		f.outcome, f.entry = fetch(lasting)
 		returned = true
 	}()

@@ -119,6 +119,7 @@ func (j *Job) Run(ctx context.Context, rest func(context.Context) answer.Outcome
 			}
 			j.ended <- out
 		}()
+		deadline.GrowStack()
 		out = rest(own)
 		returned = true
 	}()
