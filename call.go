@@ -129,7 +129,7 @@ func (r *Request) check(ctx context.Context, c *Call, refusal *answer.Outcome) b
 	default:
 		// The check gets the call's own context, since what a supplier returns may be bound to it.
 		var verdict args.Verdict
-		late := checks.Run(ctx, b.timeout, &b.abandoned, checkJob{ctx, &b.gate, c.Args, r.input}, &verdict)
+		late := checks.Run(ctx, b.timeout, &b.abandoned, checkJob{ctx, b, c.Args, r.input}, &verdict)
 		if late != nil {
 			verdict.Details = &args.Details{Ending: args.OutOfTime, Secrets: b.secrets}
 		}
@@ -147,17 +147,27 @@ func (r *Request) cancelledOnArrival(ctx context.Context) answer.Outcome {
 
 type checkJob struct {
 	ctx   context.Context
-	gate  *args.Gate
+	tool  *binding
 	text  string
 	input any
 }
 
 // checks does the checks that run the user's code, which may never return.
 var checks = deadline.Runner[checkJob, args.Verdict]{
-	Work: func(_ *deadline.Context, j checkJob, v *args.Verdict) { *v = j.gate.Check(j.ctx, j.text, j.input) },
-	Recover: func(j checkJob, p *deadline.Panic) args.Verdict {
-		return args.Verdict{Details: &args.Details{Ending: args.Failed, Err: p, Secrets: j.gate.Secrets}}
+	Work: func(_ *deadline.Context, j checkJob, v *args.Verdict) {
+		j.tool.prepareStack()
+		*v = j.tool.gate.Check(j.ctx, j.text, j.input)
 	},
+	Recover: func(j checkJob, p *deadline.Panic) args.Verdict {
+		return args.Verdict{Details: &args.Details{Ending: args.Failed, Err: p, Secrets: j.tool.secrets}}
+	},
+}
+
+// prepareStack readies a new goroutine for a [Decoded] tool, whose library's calls go deep.
+func (b *binding) prepareStack() {
+	if b.decode != nil {
+		deadline.GrowStack()
+	}
 }
 
 // accept takes a verdict into r, and words it if it is a refusal.
@@ -324,7 +334,10 @@ func (r *Request) run(ctx context.Context, timeLeft time.Duration, out *answer.O
 }
 
 var runs = deadline.Runner[*Request, answer.Outcome]{
-	Work:    func(ctx *deadline.Context, r *Request, out *answer.Outcome) { r.try(ctx, ctx, out) },
+	Work: func(ctx *deadline.Context, r *Request, out *answer.Outcome) {
+		r.tool.prepareStack()
+		r.try(ctx, ctx, out)
+	},
 	Recover: func(r *Request, p *deadline.Panic) answer.Outcome { return r.voice().Failure(p) },
 }
 

@@ -1,7 +1,7 @@
 package deadline
 
-// GrowStack makes room on a new goroutine that will go through the policies. Its
-// stack would otherwise be copied several times, each time with more frames on it.
+// GrowStack makes room on a new goroutine whose calls will go deep. Its stack would
+// otherwise be copied several times, each time with more frames on it.
 func GrowStack() { enterLargeFrame(false) }
 
 // enterLargeFrame has a large frame, and spends no time on it unless fill is set.

@@ -78,7 +78,6 @@ func NewDecoder(config Config) *Decoder {
 // Decode returns the message that args spell, which have met the tool's schema.
 // If the fault is the model's, the error is a [toolbelt.ArgumentError].
 func (d *Decoder) Decode(args json.RawMessage) (proto.Message, error) {
-	growStack()
 	path := ""
 	if !d.isObject {
 		var members map[string]json.RawMessage

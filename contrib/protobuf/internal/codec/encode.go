@@ -37,7 +37,6 @@ func NewEncoder(types *descriptor.Types) *Encoder {
 
 // Encode returns the JSON of message without its secret and input-only fields.
 func (e *Encoder) Encode(message proto.Message) (json.RawMessage, error) {
-	growStack()
 	reflected := message.ProtoReflect()
 	if p := e.planOf(reflected.Descriptor()); p.hidesPartOf(reflected) {
 		message = messageView{reflected, p}
