@@ -222,6 +222,19 @@ func ExampleTags() {
 	// Output: {"month":7} July
 }
 
+func ExampleRequired() {
+	type Query struct { // written for gin
+		Status string `form:"status" binding:"required,oneof=open closed"`
+		Search string `form:"q"`
+	}
+	list := func(ctx context.Context, in Query) (string, error) { return "no " + in.Status + " tickets", nil }
+	tool := toolbelt.Func("list_tickets", "List the tickets.", list,
+		toolbelt.Required[Query]("Status"),
+		toolbelt.Tags[Query](map[string]string{"Search": `description:"Words in the title"`}))
+	fmt.Println(tool.Call(ctx, `{"Status":"open"}`).Text)
+	// Output: no open tickets
+}
+
 func ExampleConvert() {
 	type Flags struct{ Set []string } // from a package that you cannot edit
 	type Args struct {

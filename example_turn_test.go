@@ -53,18 +53,19 @@ func ExampleRegistry_ResumeAll() {
 	}
 	calls := []toolbelt.Call{{Name: "refund", Args: `{"amount":80}`}, {Name: "notify", Args: "{}"}}
 
-	results := reg.CallAll(ctx, calls)
-	fmt.Println(results[0].Parked != nil) // true: keep calls and results as JSON
+	results := reg.CallAll(toolbelt.WithCaller(ctx, "ann"), calls)
+	waiting := results[0].Parked // not nil, so keep calls and results as JSON
+	fmt.Println(waiting.Tool, string(waiting.Args))
 
 	// Later, when a person has agreed:
 	approve := func(toolbelt.Approval) toolbelt.Decision { return toolbelt.Approve() }
-	results = reg.ResumeAll(ctx, calls, results, approve)
+	results = reg.ResumeAll(toolbelt.WithCaller(ctx, waiting.Caller), calls, results, approve)
 
 	for _, res := range results {
 		fmt.Println(res.Text)
 	}
 	// Output:
-	// true
+	// refund {"amount":80}
 	// refunded 80
 	// told the customer
 }

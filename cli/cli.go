@@ -11,8 +11,9 @@
 //	shop help                         every flag
 //
 // A call goes through the same checks and policies as a model's, and prints what
-// a model would read. One that needs approval asks first. Use a [Program] in place
-// of [Main] to give the calls a context, or to choose the streams.
+// a model would read. One that needs approval asks first. Results go to stdout, and
+// errors, repairs and questions to stderr. Use a [Program] in place of [Main] to
+// give the calls a context, or to choose the streams.
 package cli
 
 import (

@@ -99,7 +99,8 @@ type reply struct {
 // ServeHTTP takes the conversation that a form names as far as it can go. A new one needs
 // a question. The fields approve and deny take the id of an approval.
 //
-// A real service would authenticate the user here, and name them with [toolbelt.WithCaller].
+// A real service would authenticate the user here, and check that they may decide. It would
+// name the conversation's owner with [toolbelt.WithCaller], also when someone else decides.
 func (s *service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	decide := func(a toolbelt.Approval) toolbelt.Decision {
 		switch a.ID {
