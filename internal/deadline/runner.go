@@ -19,7 +19,6 @@ type Runner[A, R any] struct {
 	// Recover gives the result of work that panicked or called runtime.Goexit.
 	Recover func(arg A, p *Panic) R
 
-
 	jobs sync.Pool
 }
 
@@ -73,7 +72,7 @@ func (r *Runner[A, R]) Run(ctx context.Context, limit time.Duration, tally *Tall
 // isRealTime reports whether now is not from the clock of testing/synctest, which has
 // no monotonic reading. A channel or timer that is made there cannot be used elsewhere.
 func isRealTime(now time.Time) bool {
-	return now != now.Round(0) //nolint:staticcheck // Equal would ignore the very difference
+	return now != now.Round(0) // Equal would ignore the very difference
 }
 
 // A job does pieces of work under a deadline, one after another.
