@@ -52,6 +52,9 @@ func (v *Voice) ApprovalWrong() Outcome {
 	return v.didNotRun(Denied, errApprovalWrong, errApprovalWrong.Error()+".")
 }
 
+// IsApprovalWrong reports whether the outcome is from [Voice.ApprovalWrong]. The approval is then as it was.
+func (o *Outcome) IsApprovalWrong() bool { return errors.Is(o.Err, errApprovalWrong) }
+
 // ApprovalGone answers a resumed call of whose approval nothing is known any more.
 func (v *Voice) ApprovalGone() Outcome {
 	return v.say(Denied, &unknownPast{errApprovalGone}, v.Tool+" did not run now: "+errApprovalGone.Error()+". If it was approved, it may have run then.")

@@ -181,6 +181,7 @@ const (
 	AfterJob
 	AfterUnknown
 	AfterParked
+	AfterWrongApproval // the turn may have been resumed as someone else
 )
 
 var errHeld = errors.New("an earlier call of the turn did not succeed")
@@ -229,6 +230,8 @@ func (v *Voice) Held(hold Hold, earlier string) Outcome {
 		reason = "the outcome of the earlier call to " + earlier + " is unknown."
 	case AfterParked:
 		reason = "the earlier call to " + earlier + " is waiting for approval."
+	case AfterWrongApproval:
+		reason = "the earlier call to " + earlier + " is not the one that was approved."
 	}
 	return v.say(Skipped, errHeld, v.Tool+v.notRun()+", because "+reason)
 }

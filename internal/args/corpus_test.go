@@ -104,7 +104,7 @@ func TestBenchmarkCallsArriveUnchanged(t *testing.T) {
 	assert.Positive(t, count)
 }
 
-// TestRepairFigures prints the figures in docs/arguments.md.
+// TestRepairFigures prints the figures in bench/accuracy.md.
 func TestRepairFigures(t *testing.T) {
 	var recoverable, recovered, otherValues, refusedRightly, mislabelled int
 	calls := shareddata.Lines[modelCall](t, "data/model-outputs", "invalid.jsonl")

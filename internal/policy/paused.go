@@ -139,7 +139,7 @@ func safely(decide func() Decision) (d Decision, err error) {
 // would free another. The model may have been told of it, and have acted on it. b may be nil.
 func (b *Batch) keeps(key string, out answer.Outcome) bool {
 	isOwnKey := b != nil && strings.HasPrefix(key, b.keyPrefix())
-	wasNotTried := out.Status == answer.Skipped && !errors.Is(out.Err, answer.ErrNotRun)
+	wasNotTried := out.Status == answer.Skipped && !errors.Is(out.Err, answer.ErrNotRun) || out.IsApprovalWrong()
 	return isOwnKey && out.Parked == nil && !wasNotTried && !out.MayHaveRunBefore()
 }
 
@@ -155,7 +155,7 @@ type holdRecord struct {
 // write decides for all: a model that read "did not run" may have made the call again.
 func (t *Tool) AgreeOnHold(ctx context.Context, b *Batch, position int, turn *Turn) Refusal {
 	held := turn.HoldsBack(false)
-	if turn.hold == answer.AfterParked || turn.hold == answer.AfterFailure && (turn.wasNotTried || turn.mayHaveRun) {
+	if turn.hold >= answer.AfterParked || turn.hold == answer.AfterFailure && (turn.wasNotTried || turn.mayHaveRun) {
 		return held
 	}
 	wouldHold := held != nil

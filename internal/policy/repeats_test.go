@@ -150,6 +150,22 @@ func TestACallThatIsStoppedBeforeItsKeyInASecondResume(t *testing.T) {
 	}
 }
 
+func TestATurnThatIsResumedAsSomeoneElseRunsNothingAndLosesNothing(t *testing.T) {
+	for name, who := range map[string][2]string{"another caller": {"boss", "acme"}, "another tenant": {"ann", "zed"}} {
+		inBubble(t, name, func(t *testing.T, s *shop) {
+			wipe := func(_ context.Context, in struct{ Tenant string }) (string, error) { return in.Tenant, nil }
+			reg, calls := s.replica(), turnOf("wipe look ship")
+			require.NoError(t, reg.Add(toolbelt.Func("wipe", "", wipe, toolbelt.Destructive(), toolbelt.Supply("Tenant", tenantOf))))
+			owner := inTenant(as(t, "ann"), "acme")
+			paused := reg.CallAll(owner, calls)
+
+			assert.Equal(t, "denied skipped skipped", statusesOf(reg.ResumeAll(inTenant(as(t, who[0]), who[1]), calls, paused, approveAll)))
+			assert.Empty(t, s.ran())
+			assert.Equal(t, "ok ok ok", statusesOf(reg.ResumeAll(owner, calls, paused, approveAll)))
+		})
+	}
+}
+
 func TestAResumedCallKeepsItsOrigin(t *testing.T) {
 	inBubble(t, "in another process", func(t *testing.T, s *shop) {
 		parked := s.replica().Call(t.Context(), toolbelt.Call{Name: "charge", Args: "{}", Origin: "code_execution"}).Parked

@@ -35,6 +35,8 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 	switch {
 	case out.Parked != nil:
 		hold = answer.AfterParked
+	case out.IsApprovalWrong():
+		hold = answer.AfterWrongApproval
 	case out.Job != "":
 		hold = answer.AfterJob
 

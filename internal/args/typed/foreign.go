@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolbelt/toolbelt/internal/gotype"
 	"github.com/toolbelt/toolbelt/internal/jsonx"
+	"github.com/toolbelt/toolbelt/internal/schema"
 )
 
 // This file reads what is particular to the tags of other frameworks. Those
@@ -16,6 +17,15 @@ import (
 // isHidden reports whether a field is kept from a model, and so stays zero.
 func isHidden(tag reflect.StructTag) bool {
 	return tag.Get("jsonschema") == "-" || tag.Get("hidden") == "true" || strings.EqualFold(tag.Get("swaggerignore"), "true")
+}
+
+// swaggerType returns the JSON type that swaggo's tag gives a field, or "".
+func swaggerType(tag reflect.StructTag) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(tag.Get("swaggertype"), "primitive,"), ",")
+	if schema.Named(name) == 0 {
+		return ""
+	}
+	return name
 }
 
 // optionsOf returns what follows the name in a tag such as json or form.

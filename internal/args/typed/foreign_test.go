@@ -44,6 +44,7 @@ func TestForeignTagsAreShownAndEnforced(t *testing.T) {
 		"tags that agree":       {tagged[int](`minimum:"1.0" binding:"min=1"`), `"minimum":1`, `{"v":1}`, `{"v":0}`},
 		"enum":                  {tagged[string](`enum:"c, f"`), `["c","f"]`, `{"v":"f"}`, `{"v":"kelvin"}`},
 		"swaggo's enums":        {tagged[[]int](`enums:"1,2" validate:"optional"`), `[1,2]`, `{}`, `{"v":[3]}`},
+		"swaggo's type":         {tagged[json.RawMessage](`swaggertype:"object"`), `"v":{"type":"object"}`, `{"v":{}}`, `{"v":5}`},
 		"the AWS SDK's enum":    {tagged[*string](`type:"string" enum:"QueueName" required:"true"`), `{"type":"string"}`, `{"v":"All"}`, `{}`},
 		"a query's omitempty":   {tagged[int](`url:"v,omitempty"`), `"integer"`, `{}`, `{"v":"x"}`},
 		"misfit annotations":    {tagged[int](`example:"many" format:"int64" deprecated:"since v2"`), `{"type":"integer"}`, `{"v":1}`, `{}`},

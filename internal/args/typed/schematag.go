@@ -43,6 +43,9 @@ func enforcedFormat(format string) string {
 func (c *compiler) applySchemaTag(o *object, f *field) {
 	n := f.node.target()
 	list := gotype.Keywords(f.Tag)
+	if declared := swaggerType(f.Tag); declared != "" && (n.kind == kindAny || n.kind == kindRaw) {
+		list = append(list, gotype.Keyword{Name: "type", Value: declared, Tag: "swaggertype"})
+	}
 	defaultItems := jsonx.NewArray()
 	for _, k := range list {
 		c.tag = k.Tag

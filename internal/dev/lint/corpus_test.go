@@ -12,7 +12,7 @@ import (
 	"github.com/toolbelt/toolbelt/internal/testkit/shareddata"
 )
 
-// With -v this prints every finding, and the counts that docs/testing.md gives.
+// With -v this prints every finding, and the counts that bench/accuracy.md gives.
 func TestRealServers(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(shareddata.Path(t, "data/mcp-tools"), "*.jsonl"))
 	require.NoError(t, err)
