@@ -12,7 +12,7 @@ require (
 	github.com/jackc/pgx/v5 v5.14.1
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
 	github.com/sashabaranov/go-openai v1.43.0
-	github.com/toolbelt/toolbelt v0.0.0-20270102140920-b248d4d81227
+	github.com/toolbelt/toolbelt v0.0.0-20270102163018-51bcbf548dae
 	github.com/toolbelt/toolbelt/contrib/protobuf v0.0.0
 	github.com/stretchr/testify v1.12.1
 	github.com/swaggo/swag v1.16.6
