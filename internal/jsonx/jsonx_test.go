@@ -18,6 +18,7 @@ import (
 var seeds = []string{
 	`{"a":[1,-2.5e+3,true,false,null,{}],"b":"\u00e9\ud83d\ude00\ud800\n\/"}`, ` [ ] `, `{"a":1,"a":2}`, `"#\"#\\]"`, `-0`, `01`, `1.`, `"\x"`, "\"\xff\"",
 	`{'a': (1, True, None,), b: "\d", /* c */ # d` + "\n}", `{"a":"D:\data\new"}`, `[[[[[[[[[[[[[[[[[[[[1]]]]]]]]]]]]]]]]]]]]`, `{"k":"tr`,
+	"1" + strings.Repeat("0", MaxMagnitude+1),
 	`{"long":"` + strings.Repeat(`plain text that runs on, \"quoted\"\t\\ é \u65e5\ud83d\ude00 #]`, 12) + `","next":"\n"}`,
 }
 

@@ -110,7 +110,7 @@ func Equal(a, b *Value) bool {
 	case a.Kind != b.Kind || len(a.Items) != len(b.Items):
 		return false
 	case a.Kind == Number:
-		return a.Text == b.Text || IsTame(a.Text) && IsTame(b.Text) && Compare(a.Text, b.Text) == 0
+		return a.Text == b.Text || NormalNumber(a.Text) == NormalNumber(b.Text)
 	case a.Kind == Object:
 		a, b = new(a.ShallowCopy()), new(b.ShallowCopy())
 		a.SortKeys()

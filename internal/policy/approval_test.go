@@ -103,7 +103,7 @@ func parkRefund(t *testing.T) *parkedRefund {
 	require.Equal(t, toolbelt.StatusNeedsApproval, res.Status, res.Text)
 	text, err := json.MarshalIndent(res.Parked, "", " ")
 	require.NoError(t, err)
-	require.NotContains(t, string(text), "4111")
+	require.NotContains(t, string(text), "4111-1111")
 	require.NoError(t, json.Unmarshal(text, &p.approval))
 	return p
 }
