@@ -139,8 +139,8 @@ func (r *Request) check(ctx context.Context, c *Call, refusal *answer.Outcome) b
 }
 
 func (r *Request) cancelledOnArrival(ctx context.Context) answer.Outcome {
-	if r.rare.key != "" && !r.tool.readOnly { // an earlier call with the key may have run
-		return r.voice().UnsureOfThePast().Cancelled(ctx)
+	if r.rare.key != "" {
+		return r.voice().WithoutItsKey().Cancelled(ctx)
 	}
 	return r.voice().Cancelled(ctx)
 }

@@ -12,9 +12,7 @@ import (
 // A Result is the [toolbelt.Result.Value] of a call that returned a message.
 // For a nil message, or one of a type with no fields, that value is nil.
 type Result struct {
-	// The message is behind a function so that the core, which looks through a
-	// result for secret fields, does not walk it. The text already lacks them.
-	message func() proto.Message
+	message proto.Message
 	text    json.RawMessage
 	err     error // why there is no text
 }
@@ -24,7 +22,7 @@ func newResult(message proto.Message, encoder *codec.Encoder) any {
 		return nil
 	}
 	text, err := encoder.Encode(message)
-	return Result{message: func() proto.Message { return message }, text: text, err: err}
+	return Result{message: message, text: text, err: err}
 }
 
 // isEmpty reports whether a message of this type says only that a call succeeded.
@@ -34,12 +32,7 @@ func isEmpty(message protoreflect.MessageDescriptor) bool {
 
 // Message returns the whole message, secret fields included. A cache gives the
 // same one to every caller, so clone it before you change it.
-func (r Result) Message() proto.Message {
-	if r.message == nil {
-		return nil
-	}
-	return r.message()
-}
+func (r Result) Message() proto.Message { return r.message }
 
 // MarshalJSON returns what a model may read of the message.
 func (r Result) MarshalJSON() ([]byte, error) { return r.text, r.err }

@@ -42,6 +42,15 @@ func (v *Voice) UnsureOfThePast() *Voice {
 	return &unsure
 }
 
+// WithoutItsKey returns the voice for a call that is stopped before it has its
+// idempotency key. An earlier call with that key may have run, which matters for a write.
+func (v *Voice) WithoutItsKey() *Voice {
+	if v.ReadOnly {
+		return v
+	}
+	return v.UnsureOfThePast()
+}
+
 // notRun follows the tool's name in every sentence which says that it did not run.
 func (v *Voice) notRun() string {
 	if v.unsureOfThePast {

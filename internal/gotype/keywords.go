@@ -113,10 +113,8 @@ var awsMinimums = map[string]string{
 
 // IsSecret reports whether a field's tags make it a secret, in our words or in those of JSON Schema.
 func IsSecret(tag reflect.StructTag) bool {
-	if !strings.Contains(string(tag), "writeOnly") && !strings.Contains(string(tag), "password") {
-		return Has(tag, "secret")
-	}
-	return Has(tag, "secret") || slices.ContainsFunc(Keywords(tag), func(k Keyword) bool {
+	mayHaveKeyword := strings.Contains(string(tag), "writeOnly") || strings.Contains(string(tag), "password")
+	return Has(tag, "secret") || mayHaveKeyword && slices.ContainsFunc(Keywords(tag), func(k Keyword) bool {
 		isSet := k.Value == "" || strings.EqualFold(k.Value, "true")
 		return k.Name == "writeOnly" && isSet || k.Name == "format" && k.Value == "password"
 	})

@@ -17,15 +17,12 @@ const maxArenaItems = 1024
 func (a *Arena) Parse(text string) (Value, error) {
 	a.items = a.items[:0]
 	p := Parser{Scanner: Scanner{Src: strings.TrimPrefix(text, "\uFEFF")}, stack: a.stack[:0], lists: a}
-	v, ok := p.Value(MaxDocumentDepth)
-	if ok && !p.Done() {
-		p.Fail("expected nothing after the value")
-	}
+	v, err := p.onlyValue(MaxDocumentDepth)
 	a.stack = nil
 	if cap(p.stack) <= maxArenaItems {
 		a.stack = p.stack
 	}
-	return v, p.Err()
+	return v, err
 }
 
 // copyOf returns a copy of list in the arena. It has no room to spare, so that

@@ -27,6 +27,11 @@ const MaxDepth = 10_000
 // Repeated keys are kept. The error is a [*SyntaxError].
 func Parse(src string, depth int) (Value, error) {
 	p := Parser{Scanner: Scanner{Src: src}}
+	return p.onlyValue(depth)
+}
+
+// onlyValue reads a value that must be the whole of the text.
+func (p *Parser) onlyValue(depth int) (Value, error) {
 	v, ok := p.Value(depth)
 	if ok && !p.Done() {
 		p.Fail("expected nothing after the value")

@@ -99,10 +99,7 @@ type keyed struct {
 
 // failed answers a call that does not have its key, so that another may have run the tool.
 func (k *keyed) failed(ctx context.Context, err error) answer.Outcome {
-	if k.tool.ReadOnly {
-		return k.call.failed(ctx, err)
-	}
-	return k.call.failedIn(ctx, k.call.Voice.UnsureOfThePast(), err)
+	return k.call.failedIn(ctx, k.call.Voice.WithoutItsKey(), err)
 }
 
 // record returns the call's record, with a fresh lease.

@@ -135,12 +135,13 @@ func (p *Pages) Read(ctx context.Context, in PageArgs) (string, error) {
 	whole, isKnown := p.recall(ctx, id)
 	if !isKnown {
 		first, err := p.load(ctx, id, 1)
-		if err == nil && first.Pages > 0 && question.IsZero() {
+		if err != nil {
+			return "", err
+		}
+		if first.Pages > 0 && question.IsZero() {
 			return p.readStoredPage(ctx, id, in.Page, first.Pages)
 		}
-		if err == nil {
-			whole, err = p.loadWhole(ctx, id, first)
-		}
+		whole, err = p.loadWhole(ctx, id, first)
 		if err != nil {
 			return "", err
 		}

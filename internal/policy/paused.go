@@ -26,9 +26,7 @@ type Batch struct {
 	ID     string        // empty until it is resumed
 	Digest func() string // of all its calls
 
-	// IsRepeat is set if its approval had been answered when it was resumed.
-	IsRepeat bool
-
+	isRepeat  bool          // its approval had been answered when it was resumed
 	retention time.Duration // its records must outlast the approval that leads to them
 	known     sync.Map      // the keys whose records were looked at
 	inDoubt   atomic.Bool
@@ -44,7 +42,7 @@ func (b *Batch) retain(own time.Duration) time.Duration {
 
 // noteKnown says that what became of the call with this key has been looked up. b may be nil.
 func (b *Batch) noteKnown(key string) {
-	if b != nil && b.IsRepeat {
+	if b != nil && b.isRepeat {
 		b.known.Store(key, true)
 	}
 }
@@ -53,7 +51,7 @@ func (b *Batch) noteKnown(key string) {
 // was first resumed. Its key would tell, but a check or middleware can stop it before that.
 func (b *Batch) Qualify(key string, v *answer.Voice, out *answer.Outcome) {
 	_, isKnown := b.known.Load(key)
-	if b.IsRepeat && !isKnown && !out.Succeeded() && !out.IsHeld() && !out.MayHaveRunBefore() {
+	if b.isRepeat && !isKnown && !out.Succeeded() && !out.IsHeld() && !out.MayHaveRunBefore() {
 		v.ResumedBefore(out)
 		b.inDoubt.Store(true)
 	}
@@ -103,7 +101,7 @@ func (t *Tool) OpenPause(ctx context.Context, a answer.Approval, digest func() s
 	k := &Ticket{Approval: a, tool: t}
 	p := &Pause{Ticket: k, Refusal: k.open(ctx), Batch: BatchAfter(a, digest)}
 	p.Batch.ID = cmp.Or(k.mark.Turn, p.Batch.ID)
-	p.Batch.IsRepeat = k.isAnswered
+	p.Batch.isRepeat = k.isAnswered
 	p.Batch.retention = max(t.Retention, time.Until(a.Expires))
 	own := p.Batch.markFor(&a)
 	p.Differs = k.mark.Calls != "" && k.mark.Calls != own.Calls

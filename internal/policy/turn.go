@@ -39,7 +39,6 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 		hold = answer.AfterWrongApproval
 	case out.Job != "":
 		hold = answer.AfterJob
-
 	case readOnly || out.Succeeded():
 	case out.Status == answer.Interrupted:
 		hold = answer.AfterUnknown
