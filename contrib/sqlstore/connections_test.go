@@ -34,7 +34,10 @@ func TestABusyStoreGivesEveryConnectionBack(t *testing.T) {
 					})
 				}
 				callers.Wait()
-				assert.Zero(t, db.Stats().InUse)
+				// The pool also counts as in use a connection that it is still opening,
+				// for a caller who has since been given another.
+				noneInUse := func() bool { return db.Stats().InUse == 0 }
+				assert.Eventually(t, noneInUse, time.Minute, 10*time.Millisecond)
 			})
 		})
 	}
