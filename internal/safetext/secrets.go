@@ -10,10 +10,11 @@ import (
 // Redacted stands where a secret was.
 const Redacted = "[redacted]"
 
-// Secrets is a set of strings that no text may hold, plainly or escaped. It does
-// not change, and is safe for concurrent use. A nil *Secrets is the empty set.
+// Secrets is a set of strings that no text may hold, plainly, escaped or in another letter
+// case. It does not change, and is safe for concurrent use. A nil *Secrets is the empty set.
 type Secrets struct {
 	values  []string // sorted; each secret, and what it reads as once unescaped
+	folded  []string // the values in lower case, unless there is an index
 	rest    *Secrets // the set that these were added to
 	longest int      // in the whole set
 
@@ -56,6 +57,10 @@ func (s *Secrets) With(values ...string) *Secrets {
 	}
 	if len(added.values) > fewValues {
 		added.index = sync.OnceValue(func() *prefixIndex { return newPrefixIndex(added.values) })
+		return added
+	}
+	for _, value := range added.values {
+		added.folded = append(added.folded, foldCase(value))
 	}
 	return added
 }
@@ -163,24 +168,25 @@ func (s *Secrets) find(text string, levels int) []span {
 	return covered
 }
 
-// findPlain returns where secrets stand in text as they are.
+// findPlain returns where secrets stand in text, with no escape.
 func (s *Secrets) findPlain(text string) (covered []span) {
 	add := func(start, length int) {
 		switch last := len(covered) - 1; {
-		case isPartOfAWord(text, start, length):
+		case length < shortestDistinct && s.isChance(text, start, length):
 		case last >= 0 && covered[last].start <= start && start <= covered[last].end:
 			covered[last].end = max(covered[last].end, start+length)
 		default:
 			covered = append(covered, span{start, start + length})
 		}
 	}
+	folded := foldCase(text)
 	for part := s; part != nil; part = part.rest {
 		if part.index != nil {
-			part.index().find(text, add)
+			part.index().find(folded, add)
 			continue
 		}
-		for _, secret := range part.values {
-			findEach(text, secret, add)
+		for _, secret := range part.folded {
+			findEach(folded, secret, add)
 		}
 	}
 	return covered
@@ -197,15 +203,15 @@ func findEach(text, secret string, found func(start, length int)) {
 	}
 }
 
-// isPartOfAWord reports whether a match of under four bytes is only chance, as
-// the secret 7 is in 2027: the digits or letters around it run on.
-func isPartOfAWord(text string, at, length int) bool {
+// isChance reports whether a short match is no secret: its letter case differs, or the
+// digits or letters around it run on, as with the secret 7 in 2027.
+func (s *Secrets) isChance(text string, at, length int) bool {
 	runsOn := func(a, b byte) bool { return a-'0' <= 9 && b-'0' <= 9 || a|0x20-'a' < 26 && b|0x20-'a' < 26 }
 	end := at + length
-	return length < shortestDistinct && (at > 0 && runsOn(text[at-1], text[at]) || end < len(text) && runsOn(text[end-1], text[end]))
+	return at > 0 && runsOn(text[at-1], text[at]) || end < len(text) && runsOn(text[end-1], text[end]) || !s.Has(text[at:end])
 }
 
-// A prefixIndex finds any of many strings in one pass over a text. It holds a
+// A prefixIndex finds any of many strings in one pass over a text from foldCase. It holds a
 // long one as pieces, which bounds the work at each position. So it also
 // finds a long enough part of a secret, which errs on the safe side.
 type prefixIndex struct {
@@ -219,6 +225,7 @@ const maxPiece = 64
 func newPrefixIndex(values []string) *prefixIndex {
 	x := &prefixIndex{pieces: make([]string, 0, len(values))}
 	for _, value := range values {
+		value = foldCase(value)
 		for at := 0; at+maxPiece < len(value); at += maxPiece {
 			x.pieces = append(x.pieces, value[at:at+maxPiece])
 		}

@@ -110,3 +110,18 @@ func FuzzFit(f *testing.F) {
 		}
 	})
 }
+
+func TestASecretIsFoundInAnyLetterCase(t *testing.T) {
+	for name, c := range map[string]struct{ secret, text, want string }{
+		"in capitals":              {"hunter22x", "key HUNTER22X.", "key [redacted]."},
+		"as a header's name":       {"ab12-CD34-ef56", "Ab12-Cd34-Ef56: 1", "[redacted]: 1"},
+		"beyond ASCII":             {"straße-οδός", "İ \xff STRAßE-ΟΔΌΣ!", "İ \xff [redacted]!"},
+		"escaped too":              {"pass word/1", "q=PASS%20WORD%2F1", "q=[redacted]"},
+		"a short one only exactly": {"IN", "in IN", "in [redacted]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			assert.Equal(t, c.want, secretsOf(c.secret).Scrub(c.text))
+			assert.Equal(t, c.want, crowded(c.secret).Scrub(c.text))
+		})
+	}
+}
