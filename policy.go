@@ -20,6 +20,9 @@ import (
 // Each operation gets five seconds at most. When one fails, the cache is bypassed,
 // and calls that need anything else from the store do not run. A write that fails
 // may or may not have happened. No key is used both for a value and for a bucket.
+//
+// A store that may evict must refuse every new key, but for those that start with
+// "cache:", "page:" or "result:".
 type Store interface {
 	// Get returns the value at key, or nil if there is none or it has expired.
 	Get(ctx context.Context, key string) ([]byte, error)

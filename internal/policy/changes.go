@@ -175,7 +175,7 @@ func (ch *Changes) versions(ctx context.Context, t *Tool) (parts []string, ok bo
 		return nil, false
 	}
 	for _, key := range []string{callerVersionKey(store.Caller(ctx)), toolVersionKey(t.Name)} {
-		v, _, err := store.Load[version](ctx, t.Store, key)
+		v, err := t.loadVersion(ctx, key)
 		if err != nil {
 			return nil, false
 		}
@@ -190,6 +190,18 @@ func (ch *Changes) versions(ctx context.Context, t *Tool) (parts []string, ok bo
 		parts = append(parts, v.Version+strings.Join(slices.Sorted(maps.Keys(v.Writing)), ""))
 	}
 	return parts, true
+}
+
+// loadVersion returns the version at key, or nil if there has been no change. A store
+// that forgets cannot say that, so there a missing version is replaced by a new one.
+func (t *Tool) loadVersion(ctx context.Context, key string) (*version, error) {
+	v, _, err := store.Load[version](ctx, t.Store, key)
+	if v != nil || err != nil || t.Store.KeepsRecords(ctx) {
+		return v, err
+	}
+	v = &version{Version: newID()} // if another call stores its own first, this one only misses
+	_, err = t.Store.Swap(ctx, key, nil, store.Encode(v), t.Cache.Lifetime+maxFetch)
+	return v, err
 }
 
 // DropCached makes every result that the tool has cached or begun out of date, on every replica.

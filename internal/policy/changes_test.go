@@ -2,6 +2,8 @@ package policy_test
 
 import (
 	"context"
+	"errors"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -118,4 +120,44 @@ func TestWithoutACacheAWriteCostsNothing(t *testing.T) {
 	reg := registry(t, with(toolbelt.UseStore(store)), named("edit", constant(1)))
 	assert.Equal(t, toolbelt.StatusOK, reg.Call(as(t, "ann"), callTo("edit")).Status)
 	assert.Zero(t, store.operations.Load())
+}
+
+// An evictingStore takes only the records that may be forgotten, as a Redis that evicts does.
+type evictingStore struct{ *spyStore }
+
+func (s evictingStore) CompareAndSwap(ctx context.Context, key string, old, value []byte, ttl time.Duration) (bool, error) {
+	if !strings.HasPrefix(key, "cache:") {
+		return false, errors.New("the server may evict keys")
+	}
+	return s.spyStore.CompareAndSwap(ctx, key, old, value, ttl)
+}
+
+func (s evictingStore) evict(t *testing.T, prefix string) {
+	for key, value := range s.records() {
+		if strings.HasPrefix(key, prefix) {
+			_, err := s.Store.CompareAndSwap(t.Context(), key, []byte(value), nil, time.Second)
+			require.NoError(t, err)
+		}
+	}
+}
+
+func TestAnEvictionBringsBackNoOlderResult(t *testing.T) {
+	for name, change := range map[string]func(context.Context, *toolbelt.Registry){
+		"after a write":    func(ctx context.Context, reg *toolbelt.Registry) { reg.Call(ctx, callTo("edit")) },
+		"after DropCached": func(ctx context.Context, reg *toolbelt.Registry) { _ = reg.DropCached(ctx) },
+	} {
+		runCase(t, name, func(t *testing.T) {
+			store := evictingStore{newSpyStore()}
+			tools := []*toolbelt.Callable{named("read", new(counter).run, cached(toolbelt.Shared)...), named("edit", constant("done"))}
+			writer := registry(t, with(toolbelt.UseStore(store)), tools...)
+			reader := registry(t, with(toolbelt.UseStore(store)), tools...)
+			ctx := as(t, "ann")
+			require.Equal(t, "[1]", reader.Call(ctx, callTo("read")).Text)
+			require.Equal(t, "[1]", writer.Call(ctx, callTo("read")).Text, "the cache works on such a store")
+
+			change(ctx, writer)
+			store.evict(t, "cache:changes:")
+			assert.Equal(t, "[2]", reader.Call(ctx, callTo("read")).Text)
+		})
+	}
 }

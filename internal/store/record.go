@@ -22,7 +22,7 @@ const Version = 1
 type Kind string
 
 // The kinds of record. Those whose keys start with "cache:", "page:" or
-// "result:" may be forgotten by a store that needs room.
+// "result:" may be forgotten by a store that needs room. Such a store refuses the others.
 const (
 	Attempt  Kind = "once"     // the first call with an idempotency key
 	Result   Kind = "result"   // its result, where that is kept apart
@@ -36,6 +36,7 @@ const (
 	Cached   Kind = "cache"
 	Changes  Kind = "cache:changes" // what makes cached results out of date
 	Page     Kind = "page"
+	Trial    Kind = "trial" // shows that the store takes records that it may not forget
 )
 
 // Key names a record of this kind. It holds no outside text, only its digest.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -30,6 +31,7 @@ const (
 type Store struct {
 	backend Backend
 	private bool
+	trial   atomic.Pointer[trial] // the latest
 
 	mu     sync.Mutex
 	queues map[string]any // of the records that are being edited; see [Edit]
@@ -50,6 +52,29 @@ func (s *Store) IsPrivate() bool { return s.private }
 // SameAs reports whether s and other are known to have one backend.
 func (s *Store) SameAs(other *Store) bool {
 	return s == other || reflect.ValueOf(s.backend).Comparable() && s.backend == other.backend
+}
+
+// A trial is what [Store.KeepsRecords] found.
+type trial struct {
+	passed bool
+	until  time.Time
+}
+
+// KeepsRecords reports whether a record that is missing was never written or has expired.
+// A backend that may evict refuses the records that must be kept, so it is offered one now and then.
+func (s *Store) KeepsRecords(ctx context.Context) bool {
+	if _, isInMemory := s.backend.(*Memory); isInMemory {
+		return true
+	}
+	if latest := s.trial.Load(); latest != nil && time.Now().Before(latest.until) {
+		return latest.passed
+	}
+	const interval = time.Minute
+	_, err := s.Swap(ctx, Trial.Key(), nil, Encode(&struct{}{}), Timeout)
+	if ctx.Err() == nil {
+		s.trial.Store(&trial{passed: err == nil, until: time.Now().Add(interval)})
+	}
+	return err == nil
 }
 
 func guard[T any](ctx context.Context, s *Store, op func(context.Context) (T, error)) (result T, err error) {
