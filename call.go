@@ -63,8 +63,8 @@ func (b *binding) serve(ctx context.Context, c *Call, how *arrival, res *Result)
 		if p := recover(); p != nil {
 			out = req.hookPanicked(deadline.NewPanic(p))
 		}
-		if batch := req.rare.batch; batch != nil && (!b.readOnly || req.rare.ticket != nil) {
-			batch.Qualify(req.rare.key, req.voice(), &out)
+		if req.rare.key != "" {
+			req.qualify(ctx, &out)
 		}
 		res.fill(c, req.rare.repairs, &out)
 		if watchers != nil || res.Reference != "" {
@@ -97,6 +97,20 @@ func (b *binding) serve(ctx context.Context, c *Call, how *arrival, res *Result)
 func (b *binding) refuse(ctx context.Context, c *Call, refusal policy.Refusal) (res Result) {
 	b.serve(ctx, c, &arrival{refusal: refusal}, &res)
 	return res
+}
+
+// qualify keeps a call that was stopped before its key was read from denying what an earlier one did.
+func (r *Request) qualify(ctx context.Context, out *answer.Outcome) {
+	mayWrite := !r.tool.readOnly || r.rare.ticket != nil
+	if !mayWrite || r.rare.keyWasRead.Load() {
+		return
+	}
+	if r.tool.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, r.tool.timeout-r.rare.spent)
+		defer cancel()
+	}
+	r.tool.policies.Qualify(ctx, r.rare.key, r.rare.batch, r.voice(), out)
 }
 
 func (r *Request) hookPanicked(p *deadline.Panic) answer.Outcome {
@@ -303,7 +317,7 @@ func (r *Request) applyChain(ctx context.Context, timeLeft time.Duration, out *a
 	}
 	c := &policy.Call{
 		ID: r.CallID, Key: r.rare.key, MadeBy: r.rare.origin, Ticket: r.rare.ticket, Batch: r.rare.batch, Job: r.rare.job,
-		Args: r.checked(), Voice: r.voice(), Input: r.Input, Run: run, Log: r.logFailure,
+		Args: r.checked(), Voice: r.voice(), KeyWasRead: r.rare.keyWasRead, Input: r.Input, Run: run, Log: r.logFailure,
 	}
 	if b.timeout > 0 {
 		c.Deadline = time.Now().Add(timeLeft)

@@ -33,16 +33,17 @@ type Request struct {
 // rareFields holds state that most calls never set. Those calls share one
 // read-only copy, which keeps a Request small.
 type rareFields struct {
-	voice    answer.Voice // it has the call's secrets
-	key      string       // the idempotency key
-	origin   string       // of the Call
-	ticket   *policy.Ticket
-	batch    *policy.Batch
-	job      *policy.Job
-	supplied []any
-	repairs  []Repair
-	spent    time.Duration // on checking
-	passage  *passage      // set for a call with middleware
+	voice      answer.Voice // it has the call's secrets
+	key        string       // the idempotency key
+	keyWasRead *atomic.Bool // set with key
+	origin     string       // of the Call
+	ticket     *policy.Ticket
+	batch      *policy.Batch
+	job        *policy.Job
+	supplied   []any
+	repairs    []Repair
+	spent      time.Duration // on checking
+	passage    *passage      // set for a call with middleware
 }
 
 // A passage is what has happened inside a call's middleware, which may call next
@@ -70,6 +71,7 @@ func (r *Request) start(ctx context.Context, b *binding, c *Call, how *arrival) 
 	r.rare = &b.common
 	if c.IdempotencyKey != "" && !b.isSearch { // a stored answer would load nothing
 		r.own().key = c.IdempotencyKey
+		r.own().keyWasRead = new(atomic.Bool)
 	}
 	if c.Origin != "" {
 		r.own().origin = c.Origin

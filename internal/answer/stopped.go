@@ -209,6 +209,13 @@ func (v *Voice) ResumedBefore(out *Outcome) {
 		" may have run then, so check before you call it again. This time: " + out.Text)
 }
 
+// CalledBefore completes the outcome of a call that was stopped before it could
+// be given the result of an earlier one with its idempotency key.
+func (v *Voice) CalledBefore(out *Outcome) {
+	out.Text, _ = v.Safe("This may be a repeat, and " + v.Tool +
+		" may have run before, so check before you call it again. This time: " + out.Text)
+}
+
 // HeldBefore answers a call that was held back when its turn was first resumed, for a reason that has passed.
 func (v *Voice) HeldBefore() Outcome {
 	return v.say(Skipped, errHeld, v.Tool+" did not run, because an earlier call had not succeeded yet when its time came. Call it again if it should still run.")

@@ -155,7 +155,7 @@ func (q *question) lookUp(ctx context.Context, t *Tool, c *Call, fresh *answer.A
 
 // load finds the tool's own record, or else a place for one.
 func (q *question) load(ctx context.Context, t *Tool, c *Call) (*askedRecord, error) {
-	first, second := t.keys(ctx, store.Asked, c)
+	first, second := t.keys(ctx, store.Asked, c.Key)
 	for _, key := range []string{first, second} {
 		asked, stored, err := store.Load[askedRecord](ctx, t.Store, key)
 		switch {

@@ -12,6 +12,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/toolbelt/toolbelt/internal/answer"
@@ -56,6 +57,9 @@ type Call struct {
 	Job    *Job    // set for a call to a background tool
 	Args   args.Checked
 	Voice  *answer.Voice
+
+	// KeyWasRead is set once the call has learned what became of earlier ones with its Key.
+	KeyWasRead *atomic.Bool
 
 	// Deadline is zero if there is none. It moves on while a person is asked.
 	Deadline time.Time

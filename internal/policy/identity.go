@@ -80,10 +80,10 @@ func (o Origin) mayShareName() bool { return o.Namespace != "" || o.Tool != "" }
 
 // keys returns the two places for a record about a call with an idempotency key.
 // It goes in the first, unless a namesake has taken that.
-func (t *Tool) keys(ctx context.Context, kind store.Kind, c *Call) (first, second string) {
-	byName := kind.Key(t.Name, store.Caller(ctx), c.Key)
+func (t *Tool) keys(ctx context.Context, kind store.Kind, key string) (first, second string) {
+	byName := kind.Key(t.Name, store.Caller(ctx), key)
 	if t.Origin.Namespace != "" {
-		return kind.Key(t.Name, store.Caller(ctx), c.Key, "namespace", t.Origin.Namespace), byName
+		return kind.Key(t.Name, store.Caller(ctx), key, "namespace", t.Origin.Namespace), byName
 	}
-	return byName, kind.Key(t.Name, store.Caller(ctx), c.Key, t.Origin.Registry, t.Origin.Tool)
+	return byName, kind.Key(t.Name, store.Caller(ctx), key, t.Origin.Registry, t.Origin.Tool)
 }

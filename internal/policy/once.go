@@ -48,29 +48,28 @@ func (t *Tool) once(ctx context.Context, c *Call, next handler) answer.Outcome {
 	}
 	k := &keyed{tool: t, call: c, digest: id.digest(c.Key)}
 	k.retention = c.Batch.retain(t.Retention)
-	k.key, k.otherKey = t.keys(ctx, store.Attempt, c)
+	k.key, k.otherKey = t.keys(ctx, store.Attempt, c.Key)
 	k.waiting.Store(t.ReadOnly || t.mayStopBeforeRun(c))
 
 	for pause := time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
 		first, err := k.claimOrFind(ctx)
-		switch {
-		case err != nil:
+		if err != nil {
 			return k.failed(ctx, fmt.Errorf("idempotency key: %w", err))
+		}
+		hadOtherInput := first != nil && !first.matches(k.digest)
+		c.KeyWasRead.Store(!hadOtherInput)
+		switch {
 		case k.claim != nil:
-			c.Batch.noteKnown(c.Key)
 			return k.run(ctx, next)
 		case first == nil: // it has just gone
-		case !first.matches(k.digest):
+		case hadOtherInput:
 			return c.Voice.KeyReused()
 		case first.Result != nil:
-			c.Batch.noteKnown(c.Key)
 			return t.fromStored(c, first.Result.whole(ctx, t.Store, first.Owner, c.Voice), k.sealingKey(ctx))
 		case !first.Waiting && time.Now().After(first.Until):
-			c.Batch.noteKnown(c.Key)
 			return c.Voice.Unrecorded()
 		}
 		if out, isJob := t.runningJob(ctx, c, first); isJob {
-			c.Batch.noteKnown(c.Key)
 			return out
 		}
 		if stopped, ok := k.waitFor(ctx, first, pause/2+rand.N(pause)); !ok {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -28,7 +27,6 @@ type Batch struct {
 
 	isRepeat  bool          // its approval had been answered when it was resumed
 	retention time.Duration // its records must outlast the approval that leads to them
-	known     sync.Map      // the keys whose records were looked at
 	inDoubt   atomic.Bool
 }
 
@@ -40,24 +38,7 @@ func (b *Batch) retain(own time.Duration) time.Duration {
 	return max(own, b.retention)
 }
 
-// noteKnown says that what became of the call with this key has been looked up. b may be nil.
-func (b *Batch) noteKnown(key string) {
-	if b != nil && b.isRepeat {
-		b.known.Store(key, true)
-	}
-}
-
-// Qualify keeps the outcome of a call from denying what it may have done when the turn
-// was first resumed. Its key would tell, but a check or middleware can stop it before that.
-func (b *Batch) Qualify(key string, v *answer.Voice, out *answer.Outcome) {
-	_, isKnown := b.known.Load(key)
-	if b.isRepeat && !isKnown && !out.Succeeded() && !out.IsHeld() && !out.MayHaveRunBefore() {
-		v.ResumedBefore(out)
-		b.inDoubt.Store(true)
-	}
-}
-
-// IsInDoubt reports whether [Batch.Qualify] has changed an outcome.
+// IsInDoubt reports whether [Tool.Qualify] has changed an outcome, since the turn was resumed before.
 func (b *Batch) IsInDoubt() bool { return b.inDoubt.Load() }
 
 // BatchAfter returns the turn that first paused with the approval a.

@@ -3,6 +3,7 @@ package policy_test
 import (
 	"context"
 	"strconv"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -193,4 +194,44 @@ func TestAJobWithMiddlewareSaysHowALateRunEnded(t *testing.T) {
 		assert.Equal(t, toolbelt.StatusOK, res.Status)
 		assert.Equal(t, "export succeeded after its time was up. Its result was not kept.", res.Text)
 	})
+}
+
+func TestARepeatThatIsStoppedBeforeItsKeyIsRead(t *testing.T) {
+	var isStopping atomic.Bool
+	stopping := toolbelt.Use(func(next toolbelt.Handler) toolbelt.Handler {
+		return func(ctx context.Context, req *toolbelt.Request) toolbelt.Result {
+			if isStopping.Load() {
+				return toolbelt.Result{Status: toolbelt.StatusDenied, Text: "Not now."}
+			}
+			return next(ctx, req)
+		}
+	})
+	supplying := toolbelt.Supply("tenant", func(context.Context) (string, error) {
+		if isStopping.Load() {
+			return "", toolbelt.Errorf("no tenant")
+		}
+		return "t1", nil
+	})
+	type args struct {
+		Tenant string `json:"tenant,omitempty"`
+	}
+	done := func(context.Context, args) (string, error) { return "done", nil }
+
+	for name, stop := range map[string]toolbelt.Option{"by middleware": stopping, "by Supply": supplying} {
+		runCase(t, name, func(t *testing.T) {
+			isStopping.Store(false)
+			reg := registry(t, nil, toolbelt.Func("charge", "", done, stop), named("ship", constant("shipped")))
+			turn := []toolbelt.Call{keyed("charge", "{}", "1"), keyed("ship", "{}", "2")}
+			require.Equal(t, "ok ok", statuses(reg.CallAll(t.Context(), turn)))
+
+			isStopping.Store(true)
+			for _, res := range reg.CallAll(t.Context(), turn) {
+				assert.False(t, res.Status.Ran())
+				assert.Contains(t, res.Text, res.Name+" may have run before")
+			}
+			for _, res := range reg.CallAll(t.Context(), []toolbelt.Call{keyed("charge", "{}", "3"), keyed("ship", "{}", "4")}) {
+				assert.NotContains(t, res.Text, "may have run", "its key is new")
+			}
+		})
+	}
 }
