@@ -39,9 +39,3 @@ require (
 	golang.org/x/text v0.43.0 // indirect
 	golang.org/x/time v0.16.0 // indirect
 )
-
-replace (
-	github.com/toolbelt/toolbelt => ../..
-	github.com/toolbelt/toolbelt/contrib/mcp => ../../contrib/mcp
-	github.com/toolbelt/toolbelt/contrib/openapi => ../../contrib/openapi
-)
