@@ -222,3 +222,17 @@ func TestResultFieldsAreNeverIgnored(t *testing.T) {
 	texter := toolbelt.Func("get", "", func(context.Context, struct{}) (summary, error) { return summary{}, nil }, toolbelt.ResultFields("Title"))
 	assert.ErrorContains(t, texter.Err(), "has a ResultText")
 }
+
+func TestAResultThatKeepsEverythingPrivateIsNotShownAsEmpty(t *testing.T) {
+	type money struct{ cents int }
+	list := toolbelt.Func("list", "", func(context.Context, struct{}) ([]*money, error) { return nil, nil })
+	mistaken(t, list, "money has no exported field", "ResultText")
+
+	type order struct {
+		Price money
+		Set   struct{}
+	}
+	res := resultOf(t, order{Price: money{5}})
+	assert.JSONEq(t, `{"Price":"(a value that cannot be shown)","Set":{}}`, res.Text)
+	assert.Contains(t, resultOf(t, money{5}).Text, "cannot be shown")
+}

@@ -42,6 +42,12 @@ func (x *Index) conversionOf(t reflect.Type) *Conversion {
 	switch {
 	case t == reflect.TypeFor[url.URL]():
 		c = urlConversion()
+	case isPgxRange(t):
+		c = rangeConversion(t)
+	case isPgxArray(t):
+		c = arrayConversion(t)
+	case t.Kind() == reflect.Struct && t.ConvertibleTo(Time) && !marshals(t) && !unmarshals(t):
+		c = timeConversion(t)
 	case !isWrapper(t):
 		return nil
 	case holdsOneValue(t):
@@ -64,6 +70,25 @@ func urlConversion() *Conversion {
 		},
 		ToPlain: func(v reflect.Value) (any, error) { return urlOf(v).String(), nil },
 		Show:    func(v reflect.Value) any { return urlOf(v).Redacted() },
+	}
+}
+
+// timeConversion is for a type that is declared as a time.Time, and so has none
+// of its methods. If it is a column, as in pgx's zeronull, its zero stands for NULL.
+func timeConversion(t reflect.Type) *Conversion {
+	isColumn := Implements(t, reflect.TypeFor[scanner]())
+	return &Conversion{
+		Plain: Time, Optional: isColumn,
+		FromPlain: func(plain any, target reflect.Value) error {
+			target.Set(reflect.ValueOf(plain).Convert(t))
+			return nil
+		},
+		ToPlain: func(v reflect.Value) (any, error) {
+			if isColumn && v.IsZero() {
+				return nil, nil
+			}
+			return v.Convert(Time).Interface(), nil
+		},
 	}
 }
 
@@ -172,7 +197,7 @@ func driverConversion(t reflect.Type) *Conversion {
 		c.Plain = Number
 	}
 	form := regexp.MustCompile("")
-	if strings.HasSuffix(inner.PkgPath(), "/pgtype") {
+	if isFromPgx(inner) {
 		form = regexp.MustCompile(columnForms[name].pattern)
 	}
 	c.FromPlain = func(plain any, target reflect.Value) error {

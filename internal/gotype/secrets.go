@@ -88,7 +88,6 @@ func (c *collector) walk(v reflect.Value, at position) {
 		for f, value := range v.Fields() {
 			inner := at
 			inner.secret = at.secret || IsSecret(c.index.Tag(v.Type(), f))
-
 			c.walk(value, inner)
 		}
 	case reflect.Slice, reflect.Array, reflect.Map:

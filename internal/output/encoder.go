@@ -28,7 +28,8 @@ type encoder struct {
 	buf      []byte
 	budget   int
 	secrets  *safetext.Secrets
-	verbatim bool // strings are not cleaned
+	verbatim bool           // strings are not cleaned
+	layout   *gotype.Layout // of the times in the field that is being written
 	gaps     map[int]gap
 	depth    int
 	open     []container // the lists and maps that are being written

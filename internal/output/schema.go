@@ -79,7 +79,7 @@ func (d *describer) inline(t reflect.Type) jsonx.Value {
 		return typed("string", jsonx.NewString("date-time").As("format"))
 	case t == gotype.Duration:
 		return typed("string", jsonx.NewString(`A duration such as "1h30m0s".`).As("description"))
-	case d.isStream(t):
+	case d.standIn(t) != "":
 		return typed("string")
 	case t == gotype.Number:
 		return typed("number")
@@ -209,6 +209,9 @@ func (d *describer) object(t reflect.Type) jsonx.Value {
 			if f.Type.Kind() == reflect.Pointer {
 				s = nullable(s)
 			}
+		}
+		if layout, _ := d.types.LayoutOf(f); layout != nil { // a time that does not fit it is still RFC 3339
+			s.Walk(func(v *jsonx.Value) { v.Delete("format") })
 		}
 		listTagged(&s, f)
 		if text := f.Description; text != "" {

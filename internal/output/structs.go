@@ -37,6 +37,9 @@ func (r *Renderer) object(t reflect.Type) writer {
 			m.direct = f.Type.Kind()
 			m.offset = t.Field(f.Index[0]).Offset
 		}
+		if layout, err := r.types.LayoutOf(f); layout != nil && err == nil {
+			m.write = inLayout(layout, m.write)
+		}
 		if f.Quoted {
 			m.write = quoted(m.write)
 		}

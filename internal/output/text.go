@@ -92,13 +92,33 @@ func errReader(t reflect.Type) error {
 	return fmt.Errorf("the result is a %s; read it in the tool, and return its text", t)
 }
 
-// unreadStream stands for a reader inside a result, such as the body of a download.
-const unreadStream = "(a stream, which was not read)"
+// standIn returns what a model reads in place of a value of t that would be written
+// as {} though it holds something, such as the body of a download. For others it is "".
+func (r *Renderer) standIn(t reflect.Type) string {
+	switch {
+	case !r.isOpaque(t):
+		return ""
+	case gotype.Implements(t, readerType):
+		return "(a stream, which was not read)"
+	}
+	return "(a value that cannot be shown)"
+}
 
-// isStream reports whether t is a reader that would be written as {}.
-func (r *Renderer) isStream(t reflect.Type) bool {
+// isOpaque reports whether t is a struct that keeps all that it holds private.
+func (r *Renderer) isOpaque(t reflect.Type) bool {
 	facts := r.types.Of(t)
-	return t.Kind() == reflect.Struct && len(facts.Fields) == 0 && !facts.Marshals && gotype.Implements(t, readerType)
+	if t.Kind() != reflect.Struct || len(facts.Fields) > 0 || facts.Marshals || facts.IsError || facts.IsProtobuf || facts.Conversion != nil {
+		return false
+	}
+	if gotype.Implements(t, readerType) {
+		return true
+	}
+	for _, f := range reflect.VisibleFields(t) {
+		if f.IsExported() { // its tag leaves it out on purpose
+			return false
+		}
+	}
+	return t.Size() > 0
 }
 
 func (r *Renderer) isPlainText(t reflect.Type) bool {
@@ -145,10 +165,23 @@ func (r *Renderer) CheckType(t reflect.Type) error {
 	case t.Kind() == reflect.Pointer:
 		t = t.Elem()
 	}
+	if item := innermost(t); r.isOpaque(item) {
+		return fmt.Errorf("in the result, %s has no exported field for a model to read; "+
+			"export its fields, give the result a method ResultText, or use the option Convert", item)
+	}
 	if found := r.protobufIn(t, map[reflect.Type]bool{}); found != nil {
 		return errProtobuf(found)
 	}
 	return r.checkType(t, "the result", map[reflect.Type]bool{})
+}
+
+// innermost returns the type of the items in a plain list or map, or else t.
+func innermost(t reflect.Type) reflect.Type {
+	kind := t.Kind()
+	if t.Name() == "" && (kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map) {
+		return innermost(t.Elem())
+	}
+	return t
 }
 
 func errProtobuf(t reflect.Type) error {

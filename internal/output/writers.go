@@ -59,8 +59,9 @@ func (r *Renderer) inPlainForm(t reflect.Type) writer {
 		return r.converted(t, c)
 	case t == gotype.Duration:
 		return func(e *encoder, v reflect.Value) { e.string(time.Duration(v.Int()).String()) }
-	case r.isStream(t):
-		return func(e *encoder, _ reflect.Value) { e.string(unreadStream) }
+	case r.standIn(t) != "":
+		text := r.standIn(t)
+		return func(e *encoder, _ reflect.Value) { e.string(text) }
 	}
 	return nil
 }
@@ -172,7 +173,20 @@ func (e *encoder) marshalText(v reflect.Value) string {
 
 func writeTime(e *encoder, v reflect.Value) {
 	t, _ := reflect.TypeAssert[time.Time](v)
+	if e.layout != nil && !e.verbatim {
+		e.string(e.layout.Format(t))
+		return
+	}
 	e.buf = append(t.AppendFormat(append(e.buf, '"'), time.RFC3339Nano), '"')
+}
+
+// inLayout has w write its times as a field's tags say.
+func inLayout(layout *gotype.Layout, w writer) writer {
+	return func(e *encoder, v reflect.Value) {
+		e.layout = layout
+		w(e, v)
+		e.layout = nil
+	}
 }
 
 func (r *Renderer) nullable(t reflect.Type) writer {

@@ -169,6 +169,7 @@ func (c *compiler) finish() {
 		o.plain = o.groups == nil && o.structRules == nil && o.hidden == nil && o.unshown == nil
 		c.checkDependencies(o)
 		for _, f := range o.unshown {
+			f.needsFilling = f.fillsWhenAbsent()
 			if f.defaultValue == nil && f.zeroFails() {
 				c.mistake(f.node.site, "it is hidden from the model, and its rules refuse its zero value; fill it with the option Supply, or change its tags with Tags")
 			}
@@ -177,7 +178,7 @@ func (c *compiler) finish() {
 			optional := f.OmitEmpty || f.OmitZero || f.conditional || f.skipsZero || f.mayBeAbsent || f.node.isIndirect()
 			f.required = f.forced || f.defaultValue == nil && (!optional || f.zeroFails())
 			f.plain = !f.Secret && !f.ViaPointer && o.structRules == nil
-			f.needsFilling = f.node.kind == kindStruct && !f.skipsZero && f.node.object.fillsWhenAbsent()
+			f.needsFilling = f.fillsWhenAbsent()
 		}
 	}
 	c.connectValidators()
@@ -232,6 +233,10 @@ func (n *node) zeroFails(getsDefaults bool) bool {
 		isFilled := getsDefaults && f.defaultValue != nil
 		return !isFilled && !f.ViaPointer && (f.zeroBreaks || !f.skipsZero && f.node.zeroFails(getsDefaults))
 	})
+}
+
+func (f *field) fillsWhenAbsent() bool {
+	return f.node.kind == kindStruct && !f.skipsZero && f.node.object.fillsWhenAbsent()
 }
 
 func (o *object) fillsWhenAbsent() bool {

@@ -50,6 +50,10 @@ func (c *Checker) encode(n *node, v reflect.Value, depth int) (jsonx.Value, erro
 		return jsonx.Value{}, errors.New("the value has a cycle or is nested too deeply")
 	}
 	switch n.kind {
+	case kindTime:
+		if n.layout != nil {
+			return jsonx.NewString(n.layout.Format(v.Interface().(time.Time))), nil
+		}
 	case kindDuration:
 		return jsonx.NewString(time.Duration(v.Int()).String()), nil
 	case kindText:

@@ -54,6 +54,22 @@ func (c *compiler) applyParameterTags(f *field) {
 	f.mayBeAbsent = f.mayBeAbsent || slices.Contains(optionsOf(f.Tag, "json"), "optional")
 }
 
+// applyTimeLayout has a time read in the layout that a tag gives.
+func (c *compiler) applyTimeLayout(f *field) {
+	n := f.node.target().innermost()
+	if n.kind != kindTime {
+		return
+	}
+	layout, err := c.types.LayoutOf(f.Field)
+	if err != nil {
+		c.mistake(n.site, "%v", err)
+	} else if layout != nil {
+		n.layout = layout
+		n.keywords.Format = ""
+		n.showNotation(sampleTime.Format(layout.Text))
+	}
+}
+
 // unsupportedRuleTags hold rules in a language that is not read here, by the library that reads them.
 var unsupportedRuleTags = [][2]string{{"valid", "govalidator"}, {"vd", "go-tagexpr"}, {"v", "GoFrame"}}
 

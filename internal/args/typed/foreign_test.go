@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	_ "time/tzdata"
 
 	"github.com/go-playground/validator/v10"
 	"github.com/stretchr/testify/assert"
@@ -380,6 +381,68 @@ func TestAHiddenFieldKeepsItsDefaultAndRules(t *testing.T) {
 		Role string `json:"role" swaggerignore:"true" binding:"required"`
 	}
 	assert.ErrorContains(t, mirror[member]().Err(), "member.Role: it is hidden from the model")
+}
+
+func TestTheFieldsOfAHiddenStructKeepTheirDefaultsAndRules(t *testing.T) {
+	type limits struct {
+		Size int `json:"size" default:"5" validate:"min=1"`
+	}
+	type search struct {
+		Limits limits `json:"limits" hidden:"true"`
+	}
+	assert.Equal(t, `{"limits":{"size":5}}`, answer(t, mirror[search](), `{}`))
+	assert.NotContains(t, string(mirror[search]().Spec().InputSchema), "size")
+
+	type owner struct {
+		ID string `json:"id" binding:"required"`
+	}
+	type document struct {
+		Owner owner `json:"owner" swaggerignore:"true"`
+	}
+	assert.ErrorContains(t, mirror[document]().Err(), "document.Owner: it is hidden from the model")
+	unchecked := toolbelt.Tags[document](map[string]string{"Owner": `binding:"-"`})
+	assert.NoError(t, mirror[document](unchecked).Err())
+}
+
+func TestATimeHasTheLayoutThatItsTagsGive(t *testing.T) {
+	type booking struct {
+		Day    time.Time    `json:"day,omitzero" format:"date"`
+		Nights []time.Time  `json:"nights,omitempty" timeFormat:"2006-01-02"`
+		Start  *time.Time   `json:"start,omitempty" time_format:"02.01.2006 15:04" time_location:"Europe/Berlin"`
+		Paid   sql.NullTime `json:"paid,omitzero" format:"date"`
+		Seen   time.Time    `json:"seen,omitzero" time_format:"unix"`
+	}
+	tool := mirror[booking]()
+	require.NoError(t, tool.Err())
+	assert.Contains(t, string(tool.Spec().InputSchema), `"day":{"type":"string","format":"date"}`)
+	assert.Contains(t, string(tool.Spec().InputSchema), `31.01.2027 15:04`)
+	assert.Contains(t, string(tool.Spec().OutputSchema), `"day":{"type":"string"}`)
+
+	const args = `{"day":"2027-03-01","nights":["2027-03-02"],"start":"01.03.2027 14:00","paid":"2027-02-01","seen":"2027-01-01T10:00:00Z"}`
+	res := tool.Call(t.Context(), args)
+	require.Equal(t, args, res.Text)
+	assert.Equal(t, time.Date(2027, 3, 1, 13, 0, 0, 0, time.UTC), res.Value.(booking).Start.UTC())
+	encoded, err := tool.Args(res.Value)
+	require.NoError(t, err)
+	assert.Equal(t, args, encoded)
+
+	assert.Contains(t, answer(t, tool, `{"day":"2027-03-01T23:30:00-08:00"}`), `day: must be a date such as "2027-01-31"`)
+	assert.Contains(t, answer(t, tool, `{"day":"2027-02-30"}`), "did not run")
+
+	for day, want := range map[time.Time]string{
+		time.Date(2027, 3, 1, 9, 30, 0, 0, time.UTC):                "2027-03-01T09:30:00Z",
+		time.Date(2027, 3, 1, 0, 0, 0, 0, time.FixedZone("", 3600)): "2027-03-01",
+	} {
+		get := toolbelt.Func("get", "", func(context.Context, struct{}) (booking, error) { return booking{Day: day}, nil })
+		assert.Equal(t, `{"day":"`+want+`"}`, answer(t, get, `{}`))
+	}
+
+	type mistaken struct {
+		A time.Time `time_format:"yyyy-mm-dd"`
+		B time.Time `time_format:"2006" time_location:"Nowhere/Land"`
+	}
+	assert.ErrorContains(t, mirror[mistaken]().Err(), "is not a layout")
+	assert.ErrorContains(t, mirror[mistaken]().Err(), "Nowhere/Land")
 }
 
 func TestRequiredIsAboutOneStruct(t *testing.T) {

@@ -61,8 +61,9 @@ type node struct {
 	union  *union
 
 	conversion *gotype.Conversion
-	takesNull  bool   // it is an optional wrapper in a list or map, where it cannot be left out
-	words      string // complete "must be ..." when the type's own code refuses a value
+	layout     *gotype.Layout // of a time that is not RFC 3339
+	takesNull  bool           // it is an optional wrapper in a list or map, where it cannot be left out
+	words      string         // complete "must be ..." when the type's own code refuses a value
 
 	// These are gathered from tags, and used once all have been read.
 	claims     map[string]claim

@@ -171,7 +171,7 @@ func (d *decoder) complete(o *object, p unsafe.Pointer, states []fieldState, own
 		}
 	}
 	for _, f := range o.unshown {
-		if f.defaultValue != nil && !d.fill(f, o.address(f, p)) {
+		if (f.defaultValue != nil || f.needsFilling) && !d.fill(f, o.address(f, p)) {
 			return false
 		}
 	}

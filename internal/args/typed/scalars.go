@@ -50,7 +50,13 @@ func (d *decoder) convert(n *node, p unsafe.Pointer, s string) bool {
 	want := ""
 	switch n.kind {
 	case kindTime:
-		if !parseTime(s, (*time.Time)(p)) {
+		if n.layout != nil {
+			parsed, err := n.layout.Parse(s)
+			*(*time.Time)(p) = parsed
+			if err != nil {
+				want = n.words
+			}
+		} else if !parseTime(s, (*time.Time)(p)) {
 			want = args.Timestamp
 		}
 	case kindDuration:

@@ -174,9 +174,14 @@ func clockExample(t reflect.Type) (example string, ok bool) {
 
 // describeClock shows the notation of a type that wraps a time.Time. Its own method still decides.
 func (n *node) describeClock() {
-	example, ok := clockExample(n.typ)
+	if example, ok := clockExample(n.typ); ok {
+		n.showNotation(example)
+	}
+}
+
+// showNotation shows how a time is written, given sampleTime in that notation.
+func (n *node) showNotation(example string) {
 	switch {
-	case !ok:
 	case example == sampleTime.Format(time.RFC3339):
 		n.keywords.Format = "date-time"
 		n.words = args.Timestamp

@@ -142,15 +142,26 @@ func (c *compiler) compileField(o *object, f *field, outer string) {
 
 // compileUnshown keeps the default and the rules of a field that a model cannot set.
 func (c *compiler) compileUnshown(o *object, f *field, site string) {
-	_, hasDefault := f.Tag.Lookup("default")
 	isForeign := f.Tag.Get("jsonschema") != "-" // and so its own framework fills and checks it
-	if isForeign && (hasDefault || hasValidatorRules(f.Tag)) {
+	if isForeign && c.hasDefaultsOrRules(f.Field) {
 		unshown := &object{typ: o.typ, structRules: o.structRules} // it can be in no group of the fields that are given
 		c.compileValue(unshown, f, site)
 		c.checker.traits.HasSecrets = c.checker.traits.HasSecrets || f.Secret
 		o.structRules = unshown.structRules
 		o.unshown = append(o.unshown, f)
 	}
+}
+
+// hasDefaultsOrRules reports whether the tags of f, or of the fields of a struct that it is, count when it is not given.
+func (c *compiler) hasDefaultsOrRules(f gotype.Field) bool {
+	_, hasDefault := f.Tag.Lookup("default")
+	if hasDefault || hasValidatorRules(f.Tag) {
+		return true
+	}
+	isSwitchedOff := f.Tag.Get("validate") == "-" || f.Tag.Get("binding") == "-"
+	return !isSwitchedOff && slices.ContainsFunc(c.types.Of(f.Type).Fields, func(inner gotype.Field) bool {
+		return !inner.ViaPointer && c.hasDefaultsOrRules(inner)
+	})
 }
 
 // compileValue gives f its node, with all that its tags say.
@@ -164,6 +175,7 @@ func (c *compiler) compileValue(o *object, f *field, site string) {
 	}
 
 	target := f.node.target()
+	c.applyTimeLayout(f)
 	c.applyHooks(f)
 	c.applySchemaTag(o, f)
 	target.keywords.Description = cmp.Or(f.Description, target.keywords.Description)
