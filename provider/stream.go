@@ -114,6 +114,7 @@ func (s *Stream) readEvent(event []byte) {
 		s.Fail(failure)
 		return
 	}
+	s.reply.NoteSource(v)
 	s.reader.Event(v)
 }
 

@@ -92,6 +92,8 @@ func (w Wire) readWhole(response []byte) *Stream {
 		s.Fail(api.FailureIn(&v))
 	case !s.reader.Whole(&v):
 		s.Fail(fmt.Errorf("the response is not in this format: %s", excerpt(string(text))))
+	default:
+		s.reply.NoteSource(&v)
 	}
 	return s
 }

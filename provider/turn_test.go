@@ -1,7 +1,9 @@
 package provider_test
 
 import (
+	"bytes"
 	"context"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -82,6 +84,35 @@ func TestGeminiNeverRunsARoundedNumber(t *testing.T) {
 			result := reg.Call(t.Context(), calls[0])
 			assert.Equal(t, c.want != refused, result.Status.Ran())
 			assert.Contains(t, result.Text, c.want)
+		})
+	}
+}
+
+func TestRoundingIsKnownInAnyFormat(t *testing.T) {
+	const gemini = `"model":"google/Gemini-2.5-pro"`
+	for name, c := range map[string]struct {
+		wire   provider.Wire
+		fake   providertest.Fake
+		source string // stands in place of the response's model
+		rounds bool
+	}{
+		"Ollama":                     {provider.Ollama, providertest.Ollama, `"model":"qwen3"`, true},
+		"Ollama as Chat Completions": {provider.Compatible, providertest.OpenAIChat, `"model":"qwen3","system_fingerprint":"fp_ollama"`, true},
+		"Gemini as Chat Completions": {provider.Compatible, providertest.OpenAIChat, gemini, true},
+		"Gemini as Responses":        {provider.OpenAIResponses, providertest.OpenAIResponses, gemini, true},
+		"Gemini as Messages":         {provider.Anthropic, providertest.Anthropic, gemini, true},
+		"another model":              {provider.Compatible, providertest.OpenAIChat, `"model":"qwen3"`, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			reply := providertest.Reply{Calls: []toolbelt.Call{{ID: "1", Name: "f", Args: `{"id":1234567890123456800}`}}}
+			model := regexp.MustCompile(`"model":"[^"]*"`)
+			whole, err := c.wire.Calls(model.ReplaceAll(c.fake.Response(reply), []byte(c.source)))
+			require.NoError(t, err)
+			assert.Equal(t, c.rounds, whole[0].Problem != "", "whole")
+
+			streamed, err := c.wire.StreamCalls(bytes.NewReader(model.ReplaceAll(c.fake.Stream(reply), []byte(c.source))))
+			require.NoError(t, err)
+			assert.Equal(t, c.rounds, streamed[0].Problem != "", "streamed")
 		})
 	}
 }

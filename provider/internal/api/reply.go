@@ -30,6 +30,8 @@ type Reply struct {
 	gate  textcall.Gate // keeps a watcher from seeing a call as text
 	shown int           // the bytes of text that have passed the gate
 
+	knowsSource bool // the response has named its model
+
 	reason     string // why the model stopped, in the provider's words
 	detail     string // what else the provider said of that
 	ending     ending

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -8,6 +9,19 @@ import (
 
 	"github.com/toolbelt/toolbelt/internal/jsonx"
 )
+
+// NoteSource reads who wrote a response, or an event of one. Gemini and Ollama
+// round numbers also when they answer in another provider's format.
+func (r *Reply) NoteSource(v *value) {
+	if r.knowsSource {
+		return
+	}
+	model := cmp.Or(v.TextAt("model"), v.Get("response").TextAt("model"), v.Get("message").TextAt("model"))
+	r.knowsSource = model != ""
+	if strings.Contains(strings.ToLower(model), "gemini") || v.TextAt("system_fingerprint") == "fp_ollama" {
+		r.RoundsNumbers = true
+	}
+}
 
 // Damage says, in words for the model, how the provider may have changed the
 // call's arguments. It reports false if they are as the model wrote them.
