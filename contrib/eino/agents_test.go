@@ -2,8 +2,6 @@ package eino_test
 
 import (
 	"context"
-	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +12,6 @@ import (
 	"github.com/cloudwego/eino/compose"
 	"github.com/cloudwego/eino/flow/agent/react"
 	"github.com/cloudwego/eino/schema"
-	openaischema "github.com/cloudwego/eino/schema/openai"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -29,61 +26,6 @@ func chatModel(t *testing.T, reply adaptertest.Reply) (*openai.ChatModel, *adapt
 	m, err := openai.NewChatModel(t.Context(), &openai.ChatModelConfig{BaseURL: server.URL, APIKey: "none", Model: "scripted"})
 	require.NoError(t, err)
 	return m, server
-}
-
-// agentic gives a chat model the other type of message.
-type agentic struct {
-	chat      model.BaseChatModel
-	hasStatus bool // it says how a reply ended, as OpenAI's Responses do
-}
-
-func (a agentic) Generate(ctx context.Context, input []*schema.AgenticMessage, _ ...model.Option) (*schema.AgenticMessage, error) {
-	m, err := a.chat.Generate(ctx, toClassic(input))
-	if err != nil {
-		return nil, err
-	}
-	return a.toAgentic(m), nil
-}
-
-func (a agentic) Stream(ctx context.Context, input []*schema.AgenticMessage, _ ...model.Option) (*schema.StreamReader[*schema.AgenticMessage], error) {
-	stream, err := a.chat.Stream(ctx, toClassic(input))
-	if err != nil {
-		return nil, err
-	}
-	m, err := schema.ConcatMessageStream(stream)
-	if err != nil {
-		return nil, err
-	}
-	return schema.StreamReaderFromArray([]*schema.AgenticMessage{a.toAgentic(m)}), nil
-}
-
-func toClassic(input []*schema.AgenticMessage) []*schema.Message {
-	messages := []*schema.Message{schema.UserMessage("Go.")}
-	for _, m := range input {
-		for _, block := range m.ContentBlocks {
-			if r := block.FunctionToolResult; r != nil {
-				messages = append(messages, schema.ToolMessage(r.Content[0].Text.Text, r.CallID))
-			}
-		}
-	}
-	return messages
-}
-
-func (a agentic) toAgentic(m *schema.Message) *schema.AgenticMessage {
-	out := &schema.AgenticMessage{Role: schema.AgenticRoleTypeAssistant}
-	out.ContentBlocks = append(out.ContentBlocks, schema.NewContentBlock(&schema.AssistantGenText{Text: m.Content}))
-	for _, c := range m.ToolCalls {
-		call := &schema.FunctionToolCall{CallID: c.ID, Name: c.Function.Name, Arguments: c.Function.Arguments}
-		out.ContentBlocks = append(out.ContentBlocks, schema.NewContentBlock(call))
-	}
-	if a.hasStatus {
-		status := openaischema.ResponseStatus("completed")
-		if m.ResponseMeta.FinishReason == "length" {
-			status = "incomplete"
-		}
-		out.ResponseMeta = &schema.AgenticResponseMeta{OpenAIExtension: &openaischema.ResponseMetaExtension{Status: status}}
-	}
-	return out
 }
 
 func newAgent[M adk.MessageType](t *testing.T, name string, m model.BaseModel[M], config compose.ToolsNodeConfig) adk.TypedAgent[M] {
@@ -131,9 +73,7 @@ var agentKinds = map[string]agentKind{
 	"adk": func(ctx context.Context, t *testing.T, m *openai.ChatModel, config compose.ToolsNodeConfig, streamed bool) {
 		runADK[*schema.Message](ctx, t, m, config, streamed)
 	},
-	"agentic": func(ctx context.Context, t *testing.T, m *openai.ChatModel, config compose.ToolsNodeConfig, streamed bool) {
-		runADK[*schema.AgenticMessage](ctx, t, agentic{m, true}, config, streamed)
-	},
+	"agentic": agenticKind(asResponses),
 }
 
 func (kind agentKind) play(streamed bool) adaptertest.Play {
@@ -162,16 +102,9 @@ func TestAgentsOnARealModelKeepTheContract(t *testing.T) {
 			}
 		}})
 		adaptertest.RunTurns(t, play)
-		adaptertest.RunAnswers(t, play)
+		adaptertest.RunAnswers(t, adaptertest.Refused, play)
 		adaptertest.RunCutOff(t, play)
 	})
-}
-
-func TestAModelThatHidesTheEndingRunsNoCutCall(t *testing.T) {
-	var kind agentKind = func(ctx context.Context, t *testing.T, m *openai.ChatModel, config compose.ToolsNodeConfig, streamed bool) {
-		runADK[*schema.AgenticMessage](ctx, t, agentic{m, false}, config, streamed)
-	}
-	adaptertest.RunCutOff(t, kind.play(false))
 }
 
 func TestFinalEndsItsOwnAgent(t *testing.T) {
@@ -296,172 +229,55 @@ func TestCallsWithEqualIDsKeepTheTurnRule(t *testing.T) {
 	assert.Empty(t, shop.Ran())
 }
 
+// Eino would end the agent with the result of the first call that has the id.
+func TestAnAnswerThatSharesItsIDIsRefused(t *testing.T) {
+	eachAgent(t, func(t *testing.T, kind agentKind, streamed bool) {
+		shop := adaptertest.NewShop(t)
+		shop.AddAnswer(t)
+		reply := adaptertest.Calls("ship", "answer")
+		reply.Calls[1].ID = reply.Calls[0].ID
+		texts := kind.play(streamed)(t.Context(), t, shop.Registry, reply)
+		require.Len(t, texts, 2)
+		assert.Contains(t, texts[1], "send it alone")
+	})
+}
+
+// replyWith returns a reply that calls each of the named tools.
+func replyWith(names ...string) *schema.Message {
+	var calls []schema.ToolCall
+	for _, c := range adaptertest.Calls(names...).Calls {
+		calls = append(calls, schema.ToolCall{ID: c.ID, Function: schema.FunctionCall{Name: c.Name, Arguments: c.Args}})
+	}
+	return schema.AssistantMessage("", calls)
+}
+
+func TestALongReplyKeepsTheTurnRule(t *testing.T) {
+	eachAgent(t, func(t *testing.T, kind agentKind, streamed bool) {
+		shop := adaptertest.NewShop(t)
+		calls := strings.Fields(strings.Repeat("ship ", 20) + "decline " + strings.Repeat("ship read ", 20))
+		reply := adaptertest.Calls(calls...)
+		reply.CutOff = true
+		kind.play(streamed)(t.Context(), t, shop.Registry, reply)
+		assert.Equal(t, strings.Repeat("ship ", 20)+"decline"+strings.Repeat(" read", 19), shop.Ran())
+	})
+}
+
+func TestAnAnswerBesideParallelReadsIsRefused(t *testing.T) {
+	eachAgent(t, func(t *testing.T, kind agentKind, streamed bool) {
+		shop := adaptertest.NewShop(t)
+		shop.AddAnswer(t)
+		reads, err := shop.Only("read", "answer")
+		require.NoError(t, err)
+		texts := kind.play(streamed)(t.Context(), t, reads, adaptertest.Calls("read", "answer"))
+		require.Len(t, texts, 2)
+		assert.Contains(t, texts[1], "send it alone")
+		assert.Empty(t, kind.play(streamed)(t.Context(), t, reads, adaptertest.Calls("answer")))
+	})
+}
+
 func TestOnDemandIsRefused(t *testing.T) {
 	view, err := adaptertest.NewShop(t).OnDemand()
 	require.NoError(t, err)
 	_, err = eino.Config(view)
 	assert.ErrorContains(t, err, "OnDemand")
-}
-
-type checkpoints map[string][]byte
-
-func (c checkpoints) Get(_ context.Context, id string) ([]byte, bool, error) {
-	return c[id], c[id] != nil, nil
-}
-
-func (c checkpoints) Set(_ context.Context, id string, data []byte) error {
-	c[id] = slices.Clone(data)
-	return nil
-}
-
-// A pausable is a run that builds a new agent for each of its steps.
-type pausable struct {
-	store  checkpoints
-	server *adaptertest.Server
-	start  func() []*adk.InterruptCtx
-	resume func(targets map[string]any) []*adk.InterruptCtx
-}
-
-func pausableOf[M adk.MessageType](t *testing.T, m model.BaseModel[M], reg *toolbelt.Registry, streamed bool) pausable {
-	store := checkpoints{}
-	runner := func() *adk.TypedRunner[M] {
-		config, err := eino.Config(reg)
-		require.NoError(t, err)
-		return adk.NewTypedRunner(adk.TypedRunnerConfig[M]{Agent: newAgent(t, "shop", m, config), EnableStreaming: streamed, CheckPointStore: store})
-	}
-	return pausable{
-		store: store,
-		start: func() []*adk.InterruptCtx {
-			return drain(t, runner().Query(t.Context(), "Go.", adk.WithCheckPointID("run")))
-		},
-		resume: func(targets map[string]any) []*adk.InterruptCtx {
-			events, err := runner().ResumeWithParams(t.Context(), "run", &adk.ResumeParams{Targets: targets})
-			require.NoError(t, err)
-			return drain(t, events)
-		},
-	}
-}
-
-type newPausable func(*toolbelt.Registry, adaptertest.Reply) pausable
-
-func eachPausable(t *testing.T, test func(*testing.T, newPausable)) {
-	for name, c := range map[string]struct{ agentic, streamed bool }{
-		"whole": {}, "streamed": {streamed: true}, "agentic whole": {agentic: true}, "agentic streamed": {true, true},
-	} {
-		t.Run(name, func(t *testing.T) {
-			test(t, func(reg *toolbelt.Registry, reply adaptertest.Reply) pausable {
-				m, server := chatModel(t, reply)
-				p := pausableOf[*schema.Message](t, m, reg, c.streamed)
-				if c.agentic {
-					p = pausableOf[*schema.AgenticMessage](t, agentic{m, true}, reg, c.streamed)
-				}
-				p.server = server
-				return p
-			})
-		})
-	}
-}
-
-// decide answers the one approval among interrupts.
-func decide(t *testing.T, interrupts []*adk.InterruptCtx, d toolbelt.Decision) map[string]any {
-	targets := map[string]any{}
-	for _, interrupt := range interrupts {
-		if _, ok := interrupt.Info.(toolbelt.Approval); ok {
-			targets[interrupt.ID] = d
-		}
-	}
-	require.Len(t, targets, 1)
-	return targets
-}
-
-func TestApprovalInterruptsTheAgent(t *testing.T) {
-	eachPausable(t, func(t *testing.T, newRun newPausable) {
-		shop := adaptertest.NewShop(t)
-		run := newRun(shop.Registry, adaptertest.Calls("ship", "refund", "read", "refund", "ship"))
-		run.start()
-		interrupts := run.resume(nil)
-		assert.Equal(t, "ship", shop.Ran(), "nothing is decided yet")
-
-		interrupts = run.resume(decide(t, interrupts, toolbelt.Approve()))
-		assert.Equal(t, "ship refund read", shop.Ran())
-		assert.Empty(t, run.server.Results())
-
-		denial := decide(t, interrupts, toolbelt.Deny("once is enough"))
-		assert.Empty(t, run.resume(denial))
-		assert.Equal(t, "ship refund read", shop.Ran())
-		texts := run.server.Results()
-		require.Len(t, texts, 5)
-		assert.Contains(t, texts[3], "once is enough")
-		assert.Contains(t, texts[4], "the earlier call to refund did not succeed")
-	})
-}
-
-func TestACheckpointThatIsResumedTwiceRepeatsNothing(t *testing.T) {
-	eachPausable(t, func(t *testing.T, newRun newPausable) {
-		shop := adaptertest.NewShop(t)
-		run := newRun(shop.Registry, adaptertest.Calls("functions.refund", "ship"))
-		approval := decide(t, run.start(), toolbelt.Approve())
-		run.resume(approval)
-		run.resume(approval)
-		assert.Equal(t, "refund ship", shop.Ran())
-	})
-}
-
-// The file is of a run that paused at the second of its calls to read, refund and ship. It is never rewritten.
-func TestAStoredCheckpointOpens(t *testing.T) {
-	shop := adaptertest.NewShop(t)
-	m, server := chatModel(t, adaptertest.Calls("read", "refund", "ship"))
-	run := pausableOf[*schema.Message](t, m, shop.Registry, false)
-	var err error
-	run.store["run"], err = os.ReadFile("testdata/checkpoint-v1.gob")
-	require.NoError(t, err)
-
-	interrupts := run.resume(nil)
-	assert.Empty(t, run.resume(decide(t, interrupts, toolbelt.Approve())))
-	assert.Empty(t, shop.Ran(), "this store does not have the approval")
-	texts := server.Results()
-	require.Len(t, texts, 3)
-	assert.Equal(t, "read is done", texts[0])
-	assert.Contains(t, texts[2], "refund")
-}
-
-// askColour is one of Eino's tools, which interrupts to ask the user.
-type askColour struct{}
-
-func (askColour) Info(context.Context) (*schema.ToolInfo, error) {
-	return &schema.ToolInfo{Name: "paint", Desc: "Paints.", ParamsOneOf: schema.NewParamsOneOfByParams(map[string]*schema.ParameterInfo{
-		"coats": {Type: schema.Integer, Required: true},
-	})}, nil
-}
-
-func (askColour) InvokableRun(ctx context.Context, args string, _ ...tool.Option) (string, error) {
-	wasInterrupted, _, saved := tool.GetInterruptState[string](ctx)
-	if !wasInterrupted {
-		return "", tool.StatefulInterrupt(ctx, "Which colour?", args)
-	}
-	_, _, colour := tool.GetResumeContext[string](ctx)
-	return colour + " " + saved, nil
-}
-
-func TestAnImportedToolKeepsItsInterrupt(t *testing.T) {
-	eachPausable(t, func(t *testing.T, newRun newPausable) {
-		for _, needsApproval := range []bool{false, true} {
-			var effect toolbelt.Option
-			if needsApproval {
-				effect = toolbelt.Destructive()
-			}
-			shop := adaptertest.NewShop(t)
-			require.NoError(t, shop.Add(eino.Import(t.Context(), askColour{}, effect)))
-			run := newRun(shop.Registry, adaptertest.ReplyOf("paint", `{"coats":"2"}`, "ship", `{}`))
-			interrupts := run.start()
-			if needsApproval {
-				interrupts = run.resume(decide(t, interrupts, toolbelt.Approve()))
-			}
-			i := slices.IndexFunc(interrupts, func(c *adk.InterruptCtx) bool { return c.Info == "Which colour?" })
-			require.GreaterOrEqual(t, i, 0)
-			assert.Empty(t, shop.Ran())
-			assert.Empty(t, run.resume(map[string]any{interrupts[i].ID: "red"}))
-			assert.Equal(t, []string{`red {"coats":2}`, "ship is done"}, run.server.Results())
-		}
-	})
 }

@@ -17,13 +17,31 @@ import (
 
 func init() {
 	schema.RegisterName[toolbelt.Approval]("toolbelt_approval") // a checkpoint holds each interrupt's Info
+	schema.RegisterName[savedPause]("toolbelt_pause")
 }
 
 // A node answers the calls of one tools node.
 type node struct {
 	reg     *toolbelt.Registry
-	inOrder bool // its calls run one at a time
+	specs   map[string]*toolbelt.Spec // by portable name and by alias
+	inOrder bool                      // its calls run one at a time
 }
+
+func newNode(reg *toolbelt.Registry, specs []toolbelt.Spec) *node {
+	n := &node{reg: reg, specs: map[string]*toolbelt.Spec{}}
+	for _, spec := range specs {
+		n.inOrder = n.inOrder || !spec.ReadOnly
+		for _, name := range append(aliasesOf(spec), spec.PortableName()) {
+			n.specs[name] = &spec
+		}
+	}
+	return n
+}
+
+// earlyAnswer is why a final answer is refused. Eino cannot be made to run it last, and it stands only if the other calls succeed.
+const earlyAnswer = "a final answer must wait for the results of the other calls; read those, and then send it alone"
+
+const cannotPause = " did not run: it must wait for an answer from the host, and cannot while calls of its turn share an id. Send it again, alone."
 
 var errNoReply = errors.New("the reply that made this call cannot be found, so it is not known whether the call was cut off " +
 	"or follows a write that failed; keep the conversation in a field Messages of the graph's state, or use WithReply")
@@ -31,32 +49,44 @@ var errNoReply = errors.New("the reply that made this call cannot be found, so i
 // call answers one call. The error is an interrupt, or a mistake of the host's.
 func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (toolbelt.Result, error) {
 	call := toolbelt.Call{ID: compose.GetToolCallID(ctx), Name: spec.Name, Args: args}
-	place := locate(ctx)
+	wasFollowed := n.arrive(ctx, call.ID)
+	place := n.locate(ctx)
+	byAlias := isOwnAlias(spec, place.call.tool)
 	switch {
-	case isOwnAlias(spec, place.call.tool) && !wasRenamed(ctx, call.ID):
+	case byAlias && !wasFollowed:
 		call.Problem = exactName(spec)
 	case place.inNode && !place.found && !spec.ReadOnly:
 		return toolbelt.Result{}, fmt.Errorf("tool %q: %w", spec.Name, errNoReply)
-	case n.inOrder && place.followsPause():
-		// Eino goes on after an interrupt. This call gets its turn once the earlier one is answered.
-		return toolbelt.Result{}, tool.Interrupt(ctx, spec.Name+" waits for an earlier call.")
+	case place.followsPause():
+		// Eino goes on after an interrupt. This call gets its turn once the earlier one is
+		// answered, and keeps what a wrapper of the host's has saved for it.
+		_, _, saved := tool.GetInterruptState[any](ctx)
+		return toolbelt.Result{}, tool.StatefulInterrupt(ctx, spec.Name+" waits for an earlier call.", saved)
 	case place.ending == cutOff:
 		call.Incomplete = true
+	case place.isEarly:
+		call.Problem = earlyAnswer
 	case place.ending == unknownEnding && strings.TrimSpace(args) == "":
 		call.Problem = adapt.EmptyProblem(spec)
 	}
-	if isOwnAlias(spec, place.call.tool) {
+	if byAlias {
 		call.Name = place.call.tool // for the registry to record the repair
 	}
 	call.IdempotencyKey = adapt.Key(ctx, spec, call)
 
 	res, err := n.answer(ctx, place.turn(), call)
-	paused := err != nil
-	if !paused && res.Final && place.endAgent != nil {
-		err = place.endAgent(ctx)
+	switch {
+	case isInterrupt(err) && place.hasEqualIDs(ctx):
+		res = toolbelt.Result{Name: spec.Name, Status: toolbelt.StatusSkipped, Text: spec.Name + cannotPause}
+	case err != nil:
+		place.recordPause(ctx)
+		return res, err
 	}
-	place.record(ctx, spec, res, paused)
-	return res, err
+	place.record(ctx, spec, res)
+	if res.Final {
+		return res, place.endAgent(ctx)
+	}
+	return res, nil
 }
 
 // pauseVersion is that of what a checkpoint keeps for this package: each pause, and the notes on its reply.
@@ -69,16 +99,14 @@ type pause struct {
 	Approved bool               `json:"approved,omitempty"` // and then an imported tool interrupted
 }
 
+// A savedPause has a type of its own, since a wrapper of the host's that interrupts saves its state in the same place.
+type savedPause struct{ JSON string }
+
 // answer makes the call, or takes it up where it was interrupted.
 func (n *node) answer(ctx context.Context, turn *toolbelt.Turn, call toolbelt.Call) (toolbelt.Result, error) {
-	var p pause
-	if _, hasState, state := tool.GetInterruptState[string](ctx); hasState {
-		if err := json.Unmarshal([]byte(state), &p); err != nil {
-			return toolbelt.Result{}, fmt.Errorf("tool %q: reading its checkpoint: %w", call.Name, err)
-		}
-		if p.Version != pauseVersion {
-			return toolbelt.Result{}, fmt.Errorf("tool %q: its checkpoint has version %d, which this release cannot read", call.Name, p.Version)
-		}
+	p, err := pauseOf(ctx)
+	if err != nil {
+		return toolbelt.Result{}, fmt.Errorf("tool %q: reading its checkpoint: %w", call.Name, err)
 	}
 	_, decided, decision := tool.GetResumeContext[toolbelt.Decision](ctx)
 
@@ -104,13 +132,29 @@ func (n *node) answer(ctx context.Context, turn *toolbelt.Turn, call toolbelt.Ca
 	return res, nil
 }
 
+// pauseOf returns the zero pause for a call that this package has not interrupted.
+func pauseOf(ctx context.Context) (pause, error) {
+	_, hasState, saved := tool.GetInterruptState[savedPause](ctx)
+	if !hasState {
+		return pause{}, nil
+	}
+	var p pause
+	if err := json.Unmarshal([]byte(saved.JSON), &p); err != nil {
+		return pause{}, err
+	}
+	if p.Version != pauseVersion {
+		return pause{}, fmt.Errorf("it has version %d, which this release cannot read", p.Version)
+	}
+	return p, nil
+}
+
 func (p pause) interrupt(ctx context.Context, info any, causes ...error) error {
 	p.Version = pauseVersion
 	state, err := json.Marshal(p)
 	if err != nil {
 		return err
 	}
-	return tool.CompositeInterrupt(ctx, info, string(state), causes...)
+	return tool.CompositeInterrupt(ctx, info, savedPause{string(state)}, causes...)
 }
 
 // unknown answers for a name that the node lacks. It runs nothing, even if the
@@ -123,6 +167,6 @@ func (n *node) unknown(ctx context.Context, name, args string) (string, error) {
 		call.Problem = exactName(spec)
 	}
 	res := n.reg.Call(ctx, call)
-	locate(ctx).record(ctx, spec, res, false)
+	n.locate(ctx).record(ctx, spec, res)
 	return adapt.Text(res), nil
 }

@@ -9,7 +9,6 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cloudwego/eino/components/tool"
@@ -28,7 +27,8 @@ import (
 // [toolbelt.Approval]; resume it with a [toolbelt.Decision] as the data.
 //
 // You can append to the node's Tools and ToolCallMiddlewares. The middleware that
-// is there already gives yours a tool's exact name, if the model wrote another.
+// is there already gives yours a tool's exact name, if the model wrote another, and
+// holds back the calls after one that yours stops.
 //
 // Results are text alone; see [MultimodalConfig].
 func Config(reg *toolbelt.Registry) (compose.ToolsNodeConfig, error) {
@@ -46,10 +46,15 @@ func config(reg *toolbelt.Registry, wrap func(base) tool.BaseTool) (compose.Tool
 	if err != nil {
 		return compose.ToolsNodeConfig{}, err
 	}
-	n := &node{reg: reg, inOrder: slices.ContainsFunc(specs, func(spec toolbelt.Spec) bool { return !spec.ReadOnly })}
-	c := compose.ToolsNodeConfig{UnknownToolsHandler: n.unknown, ExecuteSequentially: n.inOrder}
-	addAliases(&c, specs)
+	n := newNode(reg, specs)
+	c := compose.ToolsNodeConfig{
+		UnknownToolsHandler: n.unknown,
+		ExecuteSequentially: n.inOrder,
+		ToolAliases:         map[string]compose.ToolAliasConfig{},
+		ToolCallMiddlewares: []compose.ToolMiddleware{n.middleware()},
+	}
 	for _, spec := range specs {
+		c.ToolAliases[spec.PortableName()] = compose.ToolAliasConfig{NameAliases: aliasesOf(spec)}
 		b := base{n, spec}
 		if _, err := b.Info(context.Background()); err != nil {
 			return compose.ToolsNodeConfig{}, err

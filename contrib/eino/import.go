@@ -72,6 +72,9 @@ func withOptions(ctx context.Context, opts []tool.Option) context.Context {
 }
 
 func isInterrupt(err error) bool {
+	if err == nil {
+		return false
+	}
 	_, ofTool := compose.IsInterruptRerunError(err)
 	_, ofGraph := compose.ExtractInterruptInfo(err)
 	return ofTool || ofGraph

@@ -40,45 +40,6 @@ type reply struct {
 	agentic **schema.AgenticMessage
 }
 
-type callName struct{ id, tool string }
-
-// A position says where a call is among a reply's calls. Some providers give equal ids
-// to several calls, so it may be any from first to last. Both are -1 if it is not there.
-type position struct {
-	first, last int
-	endsReply   bool
-}
-
-func (r reply) find(call callName) position {
-	at := position{first: -1, last: -1}
-	switch {
-	case r.classic != nil:
-		calls := (*r.classic).ToolCalls
-		for i := range calls {
-			at.see(i, calls[i].ID == call.id && calls[i].Function.Name == call.tool)
-		}
-	case r.agentic != nil:
-		for i, block := range (*r.agentic).ContentBlocks {
-			if isCall(block) {
-				at.see(i, block.FunctionToolCall.CallID == call.id && block.FunctionToolCall.Name == call.tool)
-			}
-		}
-	}
-	return at
-}
-
-// see takes in the reply's next call, at index i.
-func (at *position) see(i int, matches bool) {
-	at.endsReply = matches
-	if !matches {
-		return
-	}
-	at.last = i
-	if at.first < 0 {
-		at.first = i
-	}
-}
-
 // setExtra puts a copy of the message in its place, since the host may be reading the original.
 func (r reply) setExtra(extra map[string]any) {
 	if r.classic != nil {
@@ -139,7 +100,7 @@ func agenticReply(slot **schema.AgenticMessage) reply {
 
 // withReply calls use with the reply that made a call, under the lock of the state
 // that holds it. If there is no such reply, use is not called.
-func withReply(ctx context.Context, call callName, use func(r reply, at position, state reflect.Value)) {
+func withReply(ctx context.Context, call callName, use func(r reply, at position, state reflect.Type)) {
 	found := false
 	search := func(_ context.Context, state any) error {
 		v := reflect.Indirect(reflect.ValueOf(state))
@@ -151,15 +112,17 @@ func withReply(ctx context.Context, call callName, use func(r reply, at position
 			return nil
 		}
 		r := lastReply(field.Interface())
-		at := r.find(call)
-		found = at.first >= 0
-		if found {
-			use(r, at, v)
+		if at, ok := r.find(call); ok {
+			found = true
+			use(r, at, v.Type())
 		}
 		return nil
 	}
 	_ = compose.ProcessState(ctx, search) // it fails if there is no state
-	if given, ok := ctx.Value(givenKey{}).(*givenState); ok && !found {
+	if found {
+		return
+	}
+	if given, ok := ctx.Value(givenKey{}).(*givenState); ok {
 		given.mu.Lock()
 		defer given.mu.Unlock()
 		_ = search(ctx, given)
@@ -181,6 +144,7 @@ var (
 	cutReasons   = []string{
 		"length", "max_tokens", "model_length", "model_context_window_exceeded", "content_filter", "refusal", "safety",
 		"error", "incomplete", "failed", "cancelled",
+		"in_progress", // the latest status of a stream of Responses that broke off
 	}
 )
 

@@ -17,28 +17,37 @@ import (
 // notesKey, in a reply's Extra, has its notes as JSON.
 const notesKey = "toolbelt:turn"
 
-// A note is about a call that bears on the others: it has not succeeded, or is final.
+// A note is about a call that bears on later ones, since it has not succeeded.
 type note struct {
 	Index    int             `json:"index"` // in the reply
 	Tool     string          `json:"tool"`
 	Status   toolbelt.Status `json:"status"`
 	ReadOnly bool            `json:"readOnly,omitempty"`
 	Job      string          `json:"job,omitempty"`
-	Final    bool            `json:"final,omitempty"`
 	Parked   bool            `json:"parked,omitempty"`
-	Paused   bool            `json:"paused,omitempty"`   // it has interrupted the agent
-	AnswerID string          `json:"answerID,omitempty"` // the call's id, if it is an accepted toolbelt.Answer
+	Paused   bool            `json:"paused,omitempty"` // it has interrupted the agent, and has no result yet
 }
 
-func (r reply) notes() (notes []note) {
-	if text, ok := r.extra[notesKey].(string); ok {
-		_ = json.Unmarshal([]byte(text), &notes) // record wrote it
+func (r reply) notes() []note {
+	text, ok := r.extra[notesKey].(string)
+	if !ok {
+		return nil
 	}
+	var notes []note
+	_ = json.Unmarshal([]byte(text), &notes) // setNotes wrote it
 	return notes
 }
 
+func (r reply) setNotes(notes []note) {
+	text, _ := json.Marshal(notes)
+	extra := map[string]any{}
+	maps.Copy(extra, r.extra)
+	extra[notesKey] = string(text)
+	r.setExtra(extra)
+}
+
 // owns reports whether a note is about the call at this position, and not another with its id.
-func (at *position) owns(n note) bool {
+func (at position) owns(n note) bool {
 	return n.Index == at.first && (n.Paused || at.first == at.last)
 }
 
@@ -46,54 +55,83 @@ func (at *position) owns(n note) bool {
 type place struct {
 	call     callName
 	inNode   bool // a tools node makes the call, and not the host itself
+	inOrder  bool // that node's calls run one at a time
 	found    bool // the reply is known
 	ending   ending
 	earlier  []note
-	wasNoted bool                        // the call itself has a note, from before an interrupt
-	endAgent func(context.Context) error // nil if the reply is not that of an agent
+	wasNoted bool         // the call itself has a note, from before an interrupt
+	isEarly  bool         // the call is a final answer that cannot stand beside the others
+	state    reflect.Type // of what holds the reply
 }
 
 // locate returns the place of the call that ctx belongs to.
-func locate(ctx context.Context) place {
+func (n *node) locate(ctx context.Context) place {
 	address := compose.GetCurrentAddress(ctx)
 	if len(address) == 0 || address[len(address)-1].Type != compose.AddressSegmentTool {
 		return place{}
 	}
-	p := place{call: callName{compose.GetToolCallID(ctx), address[len(address)-1].ID}, inNode: true, ending: unknownEnding}
-	withReply(ctx, p.call, func(r reply, at position, state reflect.Value) {
+	call := callName{compose.GetToolCallID(ctx), address[len(address)-1].ID}
+	p := place{call: call, inNode: true, inOrder: n.inOrder, ending: unknownEnding}
+	withReply(ctx, call, func(r reply, at position, state reflect.Type) {
 		p.found = true
+		p.state = state
 		p.ending = r.endingOf(at)
-		for _, n := range r.notes() {
+		p.isEarly = n.isAnswer(call) && (n.mayEndLater(r, at) || r.hasEqualIDs())
+		for _, earlier := range r.notes() {
 			switch {
-			case at.owns(n):
+			case at.owns(earlier):
 				p.wasNoted = true
-			case n.Index < at.last: // of calls with equal ids, all notes count
-				p.earlier = append(p.earlier, n)
+			case earlier.Index < at.last: // of calls with equal ids, all notes count
+				p.earlier = append(p.earlier, earlier)
 			}
-		}
-
-		// Each of these functions looks outward for a state of its own kind, and so could end an outer agent.
-		switch state.Type().PkgPath() {
-		case reflect.TypeFor[react.Agent]().PkgPath():
-			p.endAgent = react.SetReturnDirectly
-		case reflect.TypeFor[adk.Runner]().PkgPath():
-			p.endAgent = adk.SetToolReturnDirectly
 		}
 	})
 	return p
+}
+
+func (n *node) isAnswer(call callName) bool {
+	spec := n.specs[call.tool]
+	return spec != nil && spec.IsAnswer
+}
+
+// mayEndLater reports whether a call that is not an answer may end after the one at this position.
+func (n *node) mayEndLater(r reply, at position) bool {
+	for i, other := range r.calls {
+		if (i > at.first || !n.inOrder) && !n.isAnswer(other) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p place) hasEqualIDs(ctx context.Context) (has bool) {
+	withReply(ctx, p.call, func(r reply, _ position, _ reflect.Type) { has = r.hasEqualIDs() })
+	return has
+}
+
+// endAgent makes the call's result that of its agent, if the reply is that of one.
+func (p place) endAgent(ctx context.Context) error {
+	if !p.found || p.hasEqualIDs(ctx) {
+		return nil
+	}
+	// Each of these functions looks outward for a state of its own kind, and so could end an outer agent.
+	switch p.state.PkgPath() {
+	case reflect.TypeFor[react.Agent]().PkgPath():
+		return react.SetReturnDirectly(ctx)
+	case reflect.TypeFor[adk.Runner]().PkgPath():
+		return adk.SetToolReturnDirectly(ctx)
+	}
+	return nil
 }
 
 func (p place) followsPause() bool {
 	return slices.ContainsFunc(p.earlier, func(n note) bool { return n.Paused })
 }
 
-// turn returns the turn as it stands before the call.
+// turn returns the turn as it stands before the call, which must not follow a pause.
 func (p place) turn() *toolbelt.Turn {
 	turn := new(toolbelt.Turn)
 	for _, n := range p.earlier {
-		if n.Paused {
-			continue
-		}
 		res := toolbelt.Result{Name: n.Tool, Status: n.Status, Job: n.Job}
 		if n.Parked {
 			res.Parked = new(toolbelt.Approval)
@@ -103,49 +141,42 @@ func (p place) turn() *toolbelt.Turn {
 	return turn
 }
 
-// record notes what became of the call, for those after it.
-func (p place) record(ctx context.Context, spec toolbelt.Spec, res toolbelt.Result, paused bool) {
-	matters := paused || res.IsError() || res.Job != "" || res.Final
-	if !p.found || !matters && !p.wasNoted {
-		return
+// record notes the call's result, for those after it.
+func (p place) record(ctx context.Context, spec toolbelt.Spec, res toolbelt.Result) {
+	switch {
+	case res.IsError() || res.Job != "":
+		p.replaceNote(ctx, &note{Tool: res.Name, Status: res.Status, ReadOnly: spec.ReadOnly, Job: res.Job, Parked: res.Parked != nil})
+	case p.wasNoted:
+		p.replaceNote(ctx, nil)
 	}
-	withReply(ctx, p.call, func(r reply, at position, state reflect.Value) {
+}
+
+// recordPause notes that the call has interrupted the agent, so that those after it wait.
+func (p place) recordPause(ctx context.Context) {
+	if p.inOrder && !p.followsPause() {
+		p.replaceNote(ctx, &note{Paused: true})
+	}
+}
+
+// replaceNote removes the call's note, and adds latest if that is not nil.
+func (p place) replaceNote(ctx context.Context, latest *note) {
+	withReply(ctx, p.call, func(r reply, at position, _ reflect.Type) {
 		notes := slices.DeleteFunc(r.notes(), at.owns)
-		latest := note{
-			Index: at.first, Tool: res.Name, Status: res.Status, ReadOnly: spec.ReadOnly,
-			Job: res.Job, Final: res.Final, Parked: res.Parked != nil, Paused: paused,
+		saysTheSame := func(n note) bool { return n.Index <= at.first && latest.repeats(n) }
+		isNews := latest != nil && !slices.ContainsFunc(notes, saysTheSame)
+		if isNews {
+			latest.Index = at.first
+			notes = append(notes, *latest)
 		}
-		if res.Final && spec.IsAnswer {
-			latest.AnswerID = p.call.id
-		}
-		if matters && !slices.ContainsFunc(notes, latest.repeats) {
-			notes = append(notes, latest)
-		}
-		text, _ := json.Marshal(notes)
-		extra := map[string]any{}
-		maps.Copy(extra, r.extra)
-		extra[notesKey] = string(text)
-		r.setExtra(extra)
-		if p.endAgent != nil {
-			withdrawAnswer(notes, state)
+		if isNews || p.wasNoted {
+			r.setNotes(notes)
 		}
 	})
 }
 
-// repeats reports whether n is a failure that says nothing new after earlier.
-// Leaving those out keeps the notes short, however many calls a reply has.
-func (n note) repeats(earlier note) bool {
-	isFailure := func(n note) bool { return !n.Final && !n.Paused && !n.Parked && n.Job == "" }
-	return isFailure(n) && isFailure(earlier) && earlier.Index <= n.Index && earlier.Status == n.Status && earlier.ReadOnly == n.ReadOnly
-}
-
-// withdrawAnswer lets an agent go on that a [toolbelt.Answer] has asked to end, if
-// another call has not succeeded. The model gave its answer without knowing that.
-func withdrawAnswer(notes []note, state reflect.Value) {
-	endsWith := state.FieldByName("ReturnDirectlyToolCallID") // Eino has a function to set it, but none to clear it
-	isAnswer := func(n note) bool { return n.AnswerID == endsWith.String() }
-	isUnsettled := func(n note) bool { return !n.Final && !n.Paused }
-	if endsWith.CanSet() && slices.ContainsFunc(notes, isAnswer) && slices.ContainsFunc(notes, isUnsettled) {
-		endsWith.SetString("")
-	}
+// repeats reports whether n says nothing new after earlier. Leaving such notes out
+// keeps them few, however many calls a reply has.
+func (n *note) repeats(earlier note) bool {
+	return n.Status == earlier.Status && n.ReadOnly == earlier.ReadOnly &&
+		n.Parked == earlier.Parked && n.Paused == earlier.Paused && (n.Job == "") == (earlier.Job == "")
 }

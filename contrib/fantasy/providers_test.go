@@ -105,7 +105,7 @@ func TestRealProvidersKeepTheContract(t *testing.T) {
 			}
 		}})
 		adaptertest.RunTurns(t, s.play)
-		adaptertest.RunAnswers(t, s.play)
+		adaptertest.RunAnswers(t, adaptertest.AnsweredLast, s.play)
 		adaptertest.RunCutOff(t, s.play)
 	})
 }

@@ -29,8 +29,10 @@ type Shop struct {
 
 	mu       sync.Mutex
 	ran      []string
-	observed []string
+	observed []string // each result's status, or final
 }
+
+const final = "final"
 
 type order struct {
 	Order string `json:"order,omitempty"`
@@ -41,7 +43,13 @@ func NewShop(t testing.TB, opts ...toolbelt.Option) *Shop {
 	s := new(Shop)
 	park := func(context.Context, toolbelt.Approval) (toolbelt.Decision, error) { return toolbelt.Park(), nil }
 	observe := func(ctx context.Context, _ *toolbelt.Request) (context.Context, func(toolbelt.Result)) {
-		return ctx, func(res toolbelt.Result) { s.note(&s.observed, res.Status.String()) }
+		return ctx, func(res toolbelt.Result) {
+			if res.Final {
+				s.note(&s.observed, final)
+			} else {
+				s.note(&s.observed, res.Status.String())
+			}
+		}
 	}
 	s.Registry = toolbelt.NewRegistry(slices.Concat(opts, []toolbelt.Option{
 		toolbelt.Logger(slog.New(slog.DiscardHandler)), toolbelt.Approver(park), toolbelt.Observe(observe),
@@ -87,18 +95,45 @@ func (s *Shop) AddAnswer(t testing.TB) {
 	require.NoError(t, s.Add(toolbelt.Answer[order]("answer", "Gives the answer.")))
 }
 
-// RunAnswers checks that a typed answer ends an agent's loop, unless another call of its turn fails.
-func RunAnswers(t *testing.T, play Play) {
+// An EarlyAnswer is what an adapter does with a typed answer that comes before another call.
+type EarlyAnswer int
+
+const (
+	AnsweredLast EarlyAnswer = iota // as by Registry.CallAll
+	Refused                         // since the framework fixes the order of calls
+)
+
+// RunAnswers checks that a typed answer ends an agent's loop, unless another call of
+// its turn fails. Observers must see it as final only then, and after all other calls.
+func RunAnswers(t *testing.T, early EarlyAnswer, play Play) {
 	t.Helper()
-	for calls, ends := range map[string]bool{
-		"answer": true, "functions.answer": true, "ship answer": true, "answer ship": true,
-		"decline answer": false, "answer decline": false, "answer charge": false,
+	for calls, want := range map[string]struct {
+		ends bool
+		ran  string
+	}{
+		"answer":           {ends: true},
+		"functions.answer": {ends: true},
+		"ship answer":      {ends: true, ran: "ship"},
+		"answer ship":      {ends: early == AnsweredLast, ran: "ship"},
+		"decline answer":   {ran: "decline"},
+		"answer decline":   {ran: "decline"},
+		"answer charge":    {},
 	} {
 		t.Run(calls, func(t *testing.T) {
 			shop := NewShop(t)
 			shop.AddAnswer(t)
-			texts := play(t.Context(), t, shop.Registry, Calls(strings.Fields(calls)...))
-			assert.Equal(t, ends, len(texts) == 0, "the model read %q", texts)
+			names := strings.Fields(calls)
+			texts := play(t.Context(), t, shop.Registry, Calls(names...))
+			assert.Equal(t, want.ran, shop.Ran())
+			require.Len(t, shop.observed, len(names))
+			if want.ends {
+				assert.Empty(t, texts, "the model is not asked again")
+				assert.Equal(t, len(names)-1, slices.Index(shop.observed, final))
+				return
+			}
+			assert.NotContains(t, shop.observed, final)
+			require.Len(t, texts, len(names))
+			assert.Contains(t, texts[slices.Index(names, "answer")], "final", "the model is told why its answer does not stand")
 		})
 	}
 	t.Run("any other final result stands", func(t *testing.T) {

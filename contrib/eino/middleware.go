@@ -1,0 +1,82 @@
+package eino
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/cloudwego/eino/compose"
+
+	"github.com/toolbelt/toolbelt"
+)
+
+// middleware returns the node's first middleware, which sees each call before the
+// host's do. It has two jobs.
+//
+// Eino hands middleware a name as the model wrote it, so an alias would get past a
+// host's rule about a tool. This one puts the exact name back. If the host has taken
+// it out, a call by an alias is refused.
+//
+// Eino also goes on to the next call whatever became of the last. So a call that the
+// host's own middleware or tool stops is noted, to hold back those after it.
+func (n *node) middleware() compose.ToolMiddleware {
+	return compose.ToolMiddleware{
+		Invokable:          follow[compose.InvokableToolEndpoint](n),
+		Streamable:         follow[compose.StreamableToolEndpoint](n),
+		EnhancedInvokable:  follow[compose.EnhancedInvokableToolEndpoint](n),
+		EnhancedStreamable: follow[compose.EnhancedStreamableToolEndpoint](n),
+	}
+}
+
+// A passage is one call's way from the first middleware to its tool.
+type passage struct {
+	callID  string
+	arrived atomic.Bool // at one of the node's tools
+}
+
+type passageKey struct{ node *node }
+
+// arrive marks a call as answered by the node, and reports whether it came through the first middleware.
+func (n *node) arrive(ctx context.Context, callID string) bool {
+	p, ok := ctx.Value(passageKey{n}).(*passage)
+	if !ok || p.callID != callID {
+		return false
+	}
+	p.arrived.Store(true)
+	return true
+}
+
+func follow[Endpoint ~func(context.Context, *compose.ToolInput) (Out, error), Out any](n *node) func(Endpoint) Endpoint {
+	return func(next Endpoint) Endpoint {
+		return func(ctx context.Context, in *compose.ToolInput) (Out, error) {
+			spec := n.specs[in.Name]
+			if spec != nil && isOwnAlias(*spec, in.Name) {
+				renamed := *in
+				renamed.Name = spec.PortableName()
+				in = &renamed
+			}
+			p := &passage{callID: in.CallID}
+			out, err := next(context.WithValue(ctx, passageKey{n}, p), in)
+			if !p.arrived.Load() {
+				n.recordHostsAnswer(ctx, in.Name, err)
+			}
+			return out, err
+		}
+	}
+}
+
+// recordHostsAnswer notes a call that the host has answered without the registry.
+func (n *node) recordHostsAnswer(ctx context.Context, name string, err error) {
+	place := n.locate(ctx)
+	res := toolbelt.Result{Name: name, Status: toolbelt.StatusOK}
+	spec := n.specs[name]
+	switch {
+	case isInterrupt(err):
+		place.recordPause(ctx)
+		return
+	case err != nil: // it ends the run, and the results of later calls would be thrown away
+		res.Status = toolbelt.StatusInterrupted
+	case spec != nil && !spec.ReadOnly:
+		res.Status = toolbelt.StatusSkipped
+	}
+	place.record(ctx, toolbelt.Spec{}, res)
+}
