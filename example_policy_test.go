@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"log/slog"
+	"os"
 	"time"
 
 	"github.com/toolbelt/toolbelt"
@@ -214,4 +216,70 @@ func ExampleObserve() {
 	// Output:
 	// order_status ok
 	// order_status invalid
+}
+
+func ExampleDestructive() {
+	tool := toolbelt.Func("refund", "Refund an order.", refund, toolbelt.Destructive())
+	fmt.Println(tool.Call(ctx, `{"amount":80}`).Status) // there is no approver
+
+	approve := func(context.Context, toolbelt.Approval) (toolbelt.Decision, error) { return toolbelt.Approve(), nil }
+	fmt.Println(tool.With(toolbelt.Approver(approve)).Call(ctx, `{"amount":80}`).Status)
+	// Output:
+	// needs_approval
+	// ok
+}
+
+func ExampleWithCaller() {
+	whoami := func(ctx context.Context, _ struct{}) (string, error) { return toolbelt.Caller(ctx), nil }
+	tool := toolbelt.Func("whoami", "Name the user.", whoami, toolbelt.ReadOnly())
+
+	fmt.Println(tool.Call(toolbelt.WithCaller(ctx, "acme/7"), "{}").Text)
+	// Output: acme/7
+}
+
+func ExampleMaxUses() {
+	tool := toolbelt.Func("refund", "Refund an order.", refund, toolbelt.MaxUses(1, toolbelt.Shared))
+	for _, run := range []string{"run-1", "run-1", "run-2"} {
+		fmt.Println(run, tool.Call(toolbelt.WithRun(ctx, run), `{"amount":20}`).Status)
+	}
+	// Output:
+	// run-1 ok
+	// run-1 limited
+	// run-2 ok
+}
+
+func ExampleRegistry_DropCached() {
+	orders := Orders{status: map[int]string{7: "packed"}}
+	reg := toolbelt.NewRegistry()
+	if err := reg.Add(toolbelt.New(orders, toolbelt.Cache(time.Hour, toolbelt.Shared))); err != nil {
+		log.Fatal(err)
+	}
+	call := toolbelt.Call{Name: "order_status", Args: `{"id":7}`}
+	fmt.Println(reg.Call(ctx, call).Text)
+
+	orders.status[7] = "shipped" // no tool made this change
+	if err := reg.DropCached(ctx, "order_status"); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(reg.Call(ctx, call).Text)
+	// Output:
+	// packed
+	// shipped
+}
+
+func ExampleLogger() {
+	withoutTimes := func(_ []string, a slog.Attr) slog.Attr {
+		if a.Key == slog.TimeKey || a.Key == "duration" {
+			return slog.Attr{}
+		}
+		return a
+	}
+	logger := slog.New(slog.NewTextHandler(os.Stdout, &slog.HandlerOptions{ReplaceAttr: withoutTimes}))
+	reg := toolbelt.NewRegistry(toolbelt.Logger(logger))
+	if err := reg.Add(toolbelt.Func("refund", "Refund an order.", refund)); err != nil {
+		log.Fatal(err)
+	}
+
+	reg.Call(toolbelt.WithCaller(ctx, "ann"), toolbelt.Call{ID: "c1", Name: "refund", Args: `{"amount":20}`})
+	// Output: level=INFO msg="tool call" tool=refund call_id=c1 caller=ann status=ok
 }

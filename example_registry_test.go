@@ -117,3 +117,38 @@ func ExampleRegistry_OnDemand() {
 	// These tools are now loaded:
 	// - order_status: Get the status of an order.
 }
+
+func ExampleRegistry_Watch() {
+	reg := toolbelt.NewRegistry()
+	stop := reg.Watch(func() { fmt.Println("tools:", len(reg.Specs())) })
+	defer stop()
+
+	if err := reg.Add(toolbelt.New(Orders{})); err != nil {
+		log.Fatal(err)
+	}
+	if err := reg.Remove("order_status"); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// tools: 1
+	// tools: 0
+}
+
+func ExampleRankTools() {
+	// A real ranking would compare embeddings of the query and of each description.
+	rank := func(ctx context.Context, query string, tools []toolbelt.Spec) ([]string, error) {
+		return []string{"order_status"}, nil
+	}
+	reg := toolbelt.NewRegistry(toolbelt.RankTools(rank))
+	if err := reg.Add(toolbelt.New(Orders{})); err != nil {
+		log.Fatal(err)
+	}
+	view, err := reg.OnDemand()
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	res := view.Call(ctx, toolbelt.Call{Name: "search_tools", Args: `{"query":"wo ist mein Paket"}`})
+	fmt.Println(res.Loaded[0].Name)
+	// Output: order_status
+}

@@ -5,7 +5,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log"
+	"path"
 	"regexp"
 	"strings"
 	"time"
@@ -142,4 +144,33 @@ func ExamplePageResults() {
 	// 5000- all is well
 	// 5001: disk full
 	// 5002- all is well
+}
+
+func ExampleMapErrors() {
+	read := func(context.Context, struct{}) (string, error) {
+		return "", &fs.PathError{Op: "open", Path: "/srv/notes/monday.txt", Err: fs.ErrNotExist}
+	}
+	explain := func(err error) string {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			return "Cannot read " + path.Base(pathErr.Path) + "."
+		}
+		return "" // any other error stays private
+	}
+	tool := toolbelt.Func("read_note", "Read today's note.", read, toolbelt.ReadOnly(), toolbelt.MapErrors(explain))
+	fmt.Println(tool.Call(ctx, "{}").Text)
+	// Output: Cannot read monday.txt.
+}
+
+type Weather struct{ Celsius int }
+
+func (w Weather) ResultText() string { return fmt.Sprintf("It is %d °C.", w.Celsius) }
+
+func ExampleTexter() {
+	now := func(context.Context, struct{}) (Weather, error) { return Weather{Celsius: 21}, nil }
+	res := toolbelt.Func("weather", "Get the weather.", now, toolbelt.ReadOnly()).Call(ctx, "{}")
+	fmt.Println(res.Text)
+	fmt.Println(res.Value.(Weather).Celsius)
+	// Output:
+	// It is 21 °C.
+	// 21
 }

@@ -260,3 +260,28 @@ func ExamplePartialArgs() {
 	// map[to:support]
 	// map[to:support tries:12]
 }
+
+func ExampleSchemaFor() {
+	type Colour string
+	type Args struct {
+		Colour Colour `json:"colour"`
+	}
+	paint := func(_ context.Context, in Args) (Colour, error) { return in.Colour, nil }
+	tool := toolbelt.Func("paint", "Paint the wall.", paint,
+		toolbelt.SchemaFor[Colour](`{"type":"string","pattern":"^#[0-9a-f]{6}$"}`))
+
+	fmt.Println(tool.Call(ctx, `{"colour":"#ff0000"}`).Status)
+	fmt.Println(tool.Call(ctx, `{"colour":"red"}`).Status)
+	// Output:
+	// ok
+	// invalid
+}
+
+func ExampleNoRepair() {
+	tool := toolbelt.New(Orders{status: map[int]string{7: "shipped"}})
+	fmt.Println(tool.Call(ctx, `{"id":"7"}`).Repairs)
+	fmt.Println(tool.With(toolbelt.NoRepair()).Call(ctx, `{"id":"7"}`).Status)
+	// Output:
+	// [{number_in_string id}]
+	// invalid
+}

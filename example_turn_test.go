@@ -113,3 +113,36 @@ func ExampleAnswer() {
 	}
 	// Output: billing
 }
+
+func ExampleIndependentCalls() {
+	reg := toolbelt.NewRegistry(toolbelt.IndependentCalls())
+	if err := reg.Add(toolbelt.Func("refund", "Refund an order.", refund)); err != nil {
+		log.Fatal(err)
+	}
+
+	results := reg.CallAll(ctx, []toolbelt.Call{{Name: "refund", Args: `{"amount":0}`}, {Name: "refund", Args: `{"amount":20}`}})
+	fmt.Println(results[0].Status, results[1].Status) // without the option, the second is skipped
+	// Output: invalid ok
+}
+
+func ExampleRegistry_Drain() {
+	finish := make(chan struct{})
+	export := func(context.Context, struct{}) (string, error) {
+		<-finish
+		return "exported", nil
+	}
+	reg := toolbelt.NewRegistry()
+	err := reg.Add(toolbelt.Func("export", "Export the data.", export, toolbelt.Background(20*time.Millisecond)))
+	if err != nil {
+		log.Fatal(err)
+	}
+	job := reg.Call(ctx, toolbelt.Call{Name: "export", Args: "{}"}).Job
+	close(finish)
+
+	if err := reg.Drain(ctx); err != nil { // at shutdown
+		log.Fatal(err)
+	}
+	state, err := reg.JobState(ctx, job)
+	fmt.Println(state.Result.Text, err)
+	// Output: exported <nil>
+}

@@ -69,6 +69,9 @@ func Example() {
 			log.Fatal(err)
 		}
 		if err == nil && len(turn.Calls) == 0 {
+			if turn.CutOff {
+				log.Fatal("the answer was cut off: ", turn.StopReason)
+			}
 			fmt.Println(turn.Text)
 			break
 		}
@@ -253,4 +256,48 @@ func ExampleReadSeq() {
 	turn, err := provider.ReadSeq(provider.Gemini, events, nil)
 	fmt.Println(turn.Text, err)
 	// Output: Sunny today. <nil>
+}
+
+// sdkStream stands in for what NewStreaming returns in OpenAI's SDK.
+type sdkStream struct {
+	events []sdkEvent
+	read   int
+}
+
+type sdkEvent string
+
+func (e sdkEvent) RawJSON() string { return string(e) }
+
+func (s *sdkStream) Current() sdkEvent { return s.events[s.read-1] }
+func (s *sdkStream) Err() error        { return nil }
+func (s *sdkStream) Close() error      { return nil }
+
+func (s *sdkStream) Next() bool {
+	s.read++
+	return s.read <= len(s.events)
+}
+
+func ExampleReadEvents() {
+	stream := &sdkStream{events: []sdkEvent{ // with the SDK: client.Chat.Completions.NewStreaming(ctx, params)
+		`{"choices":[{"delta":{"content":"Sunny"}}]}`,
+		`{"choices":[{"delta":{"content":" today."},"finish_reason":"stop"}]}`,
+	}}
+	show := func(d provider.Delta) { fmt.Printf("%q\n", d.Text) }
+
+	turn, err := provider.ReadEvents(provider.OpenAIChat, stream, show)
+	fmt.Println(turn.Text, err)
+	// Output:
+	// "Sunny"
+	// " today."
+	// Sunny today. <nil>
+}
+
+func ExampleChoice() {
+	force := provider.Choice{Mode: provider.Required, Tools: []string{"forecast"}}
+	req, err := provider.Anthropic.Request(weatherTools(), force)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s\n", req.Fields["tool_choice"])
+	// Output: {"type":"tool","name":"forecast"}
 }

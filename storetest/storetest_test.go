@@ -16,13 +16,6 @@ import (
 	"github.com/toolbelt/toolbelt/storetest"
 )
 
-func TestMemoryStore(t *testing.T) {
-	storetest.Run(t, storetest.Subject{
-		Open:     func(*testing.T) toolbelt.Store { return toolbelt.NewMemoryStore(64 << 20) },
-		Synctest: true,
-	})
-}
-
 // faults maps each fault of a faultyStore to a rule that must catch it.
 var faults = map[string]string{
 	"not atomic":          "one of many racing swaps wins",

@@ -130,3 +130,12 @@ func ExampleSnapshot() {
 	tooltest.Snapshot(t, track, "testdata/tools.json")
 	// Output:
 }
+
+func ExampleIgnore() {
+	now := func(context.Context, struct{}) (string, error) { return "noon", nil }
+	tool := toolbelt.Func("now", "", now)
+
+	// Nothing is printed, though the tool has no description.
+	tooltest.Lint(t, tool, tooltest.Ignore("no-description", "now"))
+	// Output:
+}

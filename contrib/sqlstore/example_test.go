@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
+	_ "github.com/go-sql-driver/mysql"
+	_ "github.com/jackc/pgx/v5/stdlib"
 	_ "modernc.org/sqlite"
 
 	"github.com/toolbelt/toolbelt"
@@ -61,6 +63,48 @@ func ExampleSQLite() {
 	// needs_approval
 	// refunded A-1
 	// denied
+}
+
+// This needs a server. Run it twice: the second process gets the result of the first.
+func ExamplePostgres() {
+	ctx := context.Background()
+	db, err := sql.Open("pgx", os.Getenv("DATABASE_URL")) // postgres://user:password@localhost/shop
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer db.Close()
+	store, err := sqlstore.Postgres(ctx, db, sqlstore.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	reg := toolbelt.NewRegistry(toolbelt.UseStore(store))
+	if err := reg.Add(toolbelt.Func("refund", "Refund an order.", refund)); err != nil {
+		log.Fatal(err)
+	}
+
+	res := reg.Call(ctx, toolbelt.Call{Name: "refund", Args: `{"order":"A-1"}`, IdempotencyKey: "ticket-9"})
+	fmt.Println(res.Text, res.Reused)
+}
+
+// This needs a server. Run it twice: the second process gets the result of the first.
+func ExampleMySQL() {
+	ctx := context.Background()
+	db, err := sql.Open("mysql", os.Getenv("DATABASE_URL")) // user:password@tcp(localhost)/shop
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer db.Close()
+	store, err := sqlstore.MySQL(ctx, db, sqlstore.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	reg := toolbelt.NewRegistry(toolbelt.UseStore(store))
+	if err := reg.Add(toolbelt.Func("refund", "Refund an order.", refund)); err != nil {
+		log.Fatal(err)
+	}
+
+	res := reg.Call(ctx, toolbelt.Call{Name: "refund", Args: `{"order":"A-1"}`, IdempotencyKey: "ticket-9"})
+	fmt.Println(res.Text, res.Reused)
 }
 
 func ExamplePostgresDDL() {

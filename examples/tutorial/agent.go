@@ -44,6 +44,9 @@ func runAgent(ctx context.Context, reg *toolbelt.Registry, question string) (str
 			return "", err
 		}
 		if len(turn.Calls) == 0 && !unfinished {
+			if turn.CutOff {
+				return "", fmt.Errorf("the answer was cut off (%s): %s", turn.StopReason, turn.Text)
+			}
 			return turn.Text, nil
 		}
 

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/provider/providertest"
 )
 
 const (
@@ -94,6 +95,17 @@ func TestAModelBehindAURL(t *testing.T) {
 	t.Setenv("MODEL_KEY", "wrong")
 	_, err = runAgent(t.Context(), reg, "Where is order 8?")
 	assert.ErrorContains(t, err, "401 Unauthorized: wrong key")
+}
+
+func TestACutOffAnswerIsAnError(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write(providertest.OpenAIChat.Response(providertest.Reply{Text: "You owe 1", CutOff: true}))
+	}))
+	defer server.Close()
+	t.Setenv("MODEL_URL", server.URL)
+
+	_, err := runAgent(t.Context(), toolbelt.NewRegistry(), "What do I owe?")
+	assert.ErrorContains(t, err, "cut off")
 }
 
 // newModule returns the folder of an empty module that uses this checkout. It takes

@@ -80,3 +80,17 @@ func ExampleFake() {
 	fmt.Println(calls[0].Name, calls[0].Incomplete, err)
 	// Output: now true <nil>
 }
+
+// t stands for the *testing.T of your test.
+var t *testing.T
+
+// This is the body of a test, for a server that copies Chat Completions.
+func ExampleRun() {
+	myServer := provider.Compatible.With(func(r *provider.Rules) { r.MaxTools = 64 })
+	providertest.Run(t, myServer, providertest.OpenAIChat)
+}
+
+func TestExampleRun(test *testing.T) {
+	t = test
+	ExampleRun()
+}
