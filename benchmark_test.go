@@ -28,6 +28,7 @@ func BenchmarkCall(b *testing.B) {
 			run(w.Name, callOf(w.Name, w.Args))
 		}
 		run("accented", callOf("small", workload.Seeded(1, workload.NonASCII)[0].Args))
+		run("accented-text", callOf("text", workload.Seeded(1, workload.NonASCII)[3].Args))
 		run("escaped", callOf("small", `{"query":"r\u00e9sum\u00e9 \u8acb\u6c42\u66f8 \u043e\u0442\u0447\u0451\u0442","limit":5,"kind":"company"}`))
 		run("repaired", callOf("small", `{"query":"vendor contract update","limit":"5","kind":"company"}`))
 	}
