@@ -2,93 +2,101 @@ package main
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"testing"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/swaggo/swag"
 
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/examples/existing/internal/swagged"
 )
 
-// swagSchema has swag's own parser read the source of package swagged, and returns its schema for an Order.
-func swagSchema(t *testing.T) *jsonschema.Schema {
-	t.Helper()
-	parser := swag.New(swag.SetDebugger(silent{}))
-	require.NoError(t, parser.ParseAPI("internal/swagged", "swagged.go", 1))
-	text, err := json.Marshal(map[string]any{
-		"$ref":        "#/definitions/swagged.Order",
-		"definitions": parser.GetSwagger().Definitions,
-	})
-	require.NoError(t, err)
+// These tests do not run swaggo. They are a table of what its tags mean, taken
+// from the schema that the parser of swag v1.16.6 made of these two types.
 
-	compiler := jsonschema.NewCompiler()
-	compiler.AssertFormat()
-	require.NoError(t, compiler.AddResource("mem:swag", parseJSON(t, string(text))))
-	schema, err := compiler.Compile("mem:swag")
-	require.NoError(t, err)
-	return schema
+// A swagOrder has each tag that swag turns into a rule.
+type swagOrder struct {
+	ID      int       `json:"id" readonly:"true"`
+	Name    string    `json:"name" binding:"required" minLength:"2" maxLength:"4" title:"Name" example:"ab"`
+	Count   int       `json:"count" minimum:"1" maximum:"10" default:"3"`
+	Price   float64   `json:"price,omitempty" minimum:"0" multipleOf:"0.5"`
+	Unit    string    `json:"unit" enums:"c,f" default:"c"`
+	Level   int       `json:"level,omitempty" enums:"1,2,3" x-enum-varnames:"Low,Middle,High"`
+	Ratio   *float64  `json:"ratio" enums:"0.5,1.5"`
+	Colours []string  `json:"colours,omitempty" enums:"red,green" example:"red,green"`
+	Scores  []int     `json:"scores,omitempty" minimum:"1" maximum:"5"`
+	Codes   []string  `json:"codes,omitempty" maxLength:"3" validate:"omitempty,min=1,max=2,unique"`
+	Email   string    `json:"email,omitempty" format:"email" extensions:"x-order=1"`
+	Keys    []string  `json:"keys,omitempty" format:"uuid"`
+	Size    string    `json:"size" binding:"omitempty,oneof=small 'extra large'"`
+	Note    string    `json:"note" validate:"optional"`
+	Role    string    `json:"role" swaggerignore:"true"`
+	Line    *swagLine `json:"line"`
 }
 
-type silent struct{}
-
-func (silent) Printf(string, ...any) {}
-
-func parseJSON(t *testing.T, text string) (value any) {
-	t.Helper()
-	require.NoError(t, json.Unmarshal([]byte(text), &value))
-	return value
+type swagLine struct {
+	SKU    string `json:"sku" validate:"required"`
+	Weight int    `json:"weight,omitempty" validate:"gte=0"`
 }
 
-const validOrder = `{"name":"ab"}`
+func TestWhatSwaggoTagsAllow(t *testing.T) {
+	tool := echo[swagOrder](t, toolbelt.NoRepair())
+	assert.Equal(t, toolbelt.StatusInvalid, tool.Call(t.Context(), `{}`).Status)
 
-func TestSwagAgreesOnValues(t *testing.T) {
-	theirs := swagSchema(t)
-	tool := echo[swagged.Order](t, toolbelt.NoRepair())
-	verdicts := map[bool]int{}
-	for _, args := range append(variations(t, validOrder,
-		`"name":"a"`, `"name":"éééé"`, `"name":"abcde"`,
-		`"count":0`, `"count":1`, `"count":10`, `"count":11`,
-		`"price":-0.5`, `"price":0`, `"price":0.3`, `"price":99.5`,
-		`"unit":"c"`, `"unit":"kelvin"`, `"unit":""`,
-		`"level":2`, `"level":4`, `"ratio":1.5`, `"ratio":2`,
-		`"colours":["red","red"]`, `"colours":["red","pink"]`,
-		`"scores":[1,5]`, `"scores":[0]`, `"scores":[6]`,
-		`"codes":["ab"]`, `"codes":["abcd"]`, `"codes":[]`, `"codes":["a","a"]`, `"codes":["a","b","c"]`,
-		`"email":"a@example.com"`, `"email":"a"`,
-		`"keys":["123e4567-e89b-42d3-a456-426614174000"]`, `"keys":["1"]`,
-		`"size":"extra large"`, `"size":"extra"`,
-		`"note":"text"`, `"id":7`, `"line":{"sku":"a"}`, `"line":{}`, `"line":{"sku":"a","weight":-1}`,
-	), `{}`) {
-		isValid := theirs.Validate(parseJSON(t, args)) == nil
-		verdicts[isValid]++
-		res := tool.Call(t.Context(), args)
-		assert.Equal(t, isValid, !res.IsError(), "%s\n%s", args, res.Text)
+	for _, c := range []struct {
+		meaning, field   string
+		allowed, refused []string
+	}{
+		{"a length counts characters", "name", []string{`"ab"`, `"éééé"`}, []string{`"a"`, `"abcde"`}},
+		{"bounds are inclusive", "count", []string{`1`, `10`}, []string{`0`, `11`}},
+		{"multipleOf", "price", []string{`0`, `99.5`}, []string{`-0.5`, `0.3`}},
+		{"enums of strings", "unit", []string{`"c"`}, []string{`"kelvin"`, `""`}},
+		{"enums of integers", "level", []string{`2`}, []string{`4`}},
+		{"enums of fractions", "ratio", []string{`1.5`}, []string{`2`}},
+		{"enums on a list are for its items", "colours", []string{`["red","red"]`}, []string{`["red","pink"]`}},
+		{"bounds on a list are for its items", "scores", []string{`[1,5]`}, []string{`[0]`, `[6]`}},
+		{"maxLength on a list is for its items", "codes", []string{`["ab"]`}, []string{`["abcd"]`}},
+		{"validate on a list is for the list", "codes", []string{`["a","b"]`}, []string{`[]`, `["a","a"]`, `["a","b","c"]`}},
+		{"format", "email", []string{`"a@example.com"`}, []string{`"a"`}},
+		{"format on a list is for its items", "keys", []string{`["123e4567-e89b-42d3-a456-426614174000"]`}, []string{`["1"]`}},
+		{"oneof takes quoted words", "size", []string{`"extra large"`}, []string{`"extra"`}},
+		{"an optional field may be sent", "note", []string{`"text"`}, nil},
+		{"a readonly field may be sent", "id", []string{`7`}, nil},
+		{"a nested struct keeps its rules", "line", []string{`{"sku":"a"}`}, []string{`{}`, `{"sku":"a","weight":-1}`}},
+	} {
+		t.Run(c.meaning, func(t *testing.T) {
+			call := func(value string) toolbelt.Result {
+				return tool.Call(t.Context(), variations(t, `{"name":"ab"}`, `"`+c.field+`":`+value)[1])
+			}
+			for _, value := range c.allowed {
+				assert.Equal(t, toolbelt.StatusOK, call(value).Status, value)
+			}
+			for _, value := range c.refused {
+				assert.Equal(t, toolbelt.StatusInvalid, call(value).Status, value)
+			}
+		})
 	}
-	assert.Greater(t, min(verdicts[true], verdicts[false]), 10)
 }
 
-func TestSwagAgreesOnWhatIsShown(t *testing.T) {
-	theirs := swagSchema(t).Ref.Properties
-	var ours struct {
-		Properties map[string]struct {
-			Title    string
-			ReadOnly bool
-			Default  any
-		}
+func TestWhatSwaggoTagsShow(t *testing.T) {
+	type annotations struct {
+		Title    string
+		ReadOnly bool
+		Default  any
 	}
-	require.NoError(t, json.Unmarshal(echo[swagged.Order](t).Spec().InputSchema, &ours))
+	var schema struct{ Properties map[string]annotations }
+	require.NoError(t, json.Unmarshal(echo[swagOrder](t).Spec().InputSchema, &schema))
 
-	require.Len(t, ours.Properties, len(theirs))
-	assert.NotContains(t, ours.Properties, "role")
-	for name, property := range theirs {
-		require.Contains(t, ours.Properties, name)
-		assert.Equal(t, property.Title, ours.Properties[name].Title, name)
-		assert.Equal(t, property.ReadOnly, ours.Properties[name].ReadOnly, name)
-		if property.Default != nil {
-			assert.Equal(t, *property.Default, ours.Properties[name].Default, name)
-		}
+	allButRole := []string{"codes", "colours", "count", "email", "id", "keys", "level", "line", "name", "note", "price", "ratio", "scores", "size", "unit"}
+	assert.Equal(t, allButRole, slices.Sorted(maps.Keys(schema.Properties)))
+	annotated := map[string]annotations{
+		"id":    {ReadOnly: true},
+		"name":  {Title: "Name"},
+		"count": {Default: 3.0},
+		"unit":  {Default: "c"},
+	}
+	for name, property := range schema.Properties {
+		assert.Equal(t, annotated[name], property, name)
 	}
 }
