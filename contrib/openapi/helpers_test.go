@@ -2,6 +2,7 @@ package openapi_test
 
 import (
 	"context"
+	"flag"
 	"io"
 	"log/slog"
 	"net/http"
@@ -14,6 +15,11 @@ import (
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/contrib/openapi"
 )
+
+func init() {
+	// Property tests are seeded, unless -rapid.seed says otherwise.
+	_ = flag.Set("rapid.seed", "1")
+}
 
 type transport func(*http.Request) (*http.Response, error)
 

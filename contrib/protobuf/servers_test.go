@@ -34,7 +34,26 @@ var served = []string{"GetOrder", "CancelOrder"}
 type connection struct {
 	invoke      protobuf.Invoker
 	intercepted atomic.Int32 // calls that the client's interceptor saw
-	stop        func()       // stops the server
+	stopServer  func()
+	isStopped   atomic.Bool
+}
+
+func (c *connection) stop() {
+	c.isStopped.Store(true)
+	c.stopServer()
+}
+
+// dial fails once the server has stopped, since its port may then be another program's.
+func (c *connection) dial(ctx context.Context, address string) (net.Conn, error) {
+	if c.isStopped.Load() {
+		return nil, &net.OpError{Op: "dial", Net: "tcp", Err: errors.New(address + " refused the connection")}
+	}
+	return new(net.Dialer).DialContext(ctx, "tcp", address)
+}
+
+func (c *connection) httpClient() *http.Client {
+	dial := func(ctx context.Context, _, address string) (net.Conn, error) { return c.dial(ctx, address) }
+	return &http.Client{Transport: &http.Transport{DialContext: dial}}
 }
 
 var transports = map[string]func(*testing.T, handler) *connection{
@@ -73,14 +92,14 @@ func serveGRPC(t *testing.T, handle handler) *connection {
 	require.NoError(t, err)
 	t.Cleanup(server.Stop)
 
-	c := &connection{stop: server.Stop}
+	c := &connection{stopServer: server.Stop}
 	count := func(ctx context.Context, method string, request, reply any, cc *grpc.ClientConn, next grpc.UnaryInvoker, opts ...grpc.CallOption) error {
 		if _, ok := request.(*shoppb.GetOrderRequest); ok {
 			c.intercepted.Add(1)
 		}
 		return next(ctx, method, request, reply, cc, opts...)
 	}
-	conn, err := grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithUnaryInterceptor(count))
+	conn, err := grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithContextDialer(c.dial), grpc.WithUnaryInterceptor(count))
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
 	c.invoke = grpctool.Invoker(conn)
@@ -111,7 +130,7 @@ func serveConnect(t *testing.T, handle handler) *connection {
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 
-	c := &connection{stop: server.Close}
+	c := &connection{stopServer: server.Close}
 	count := func(next connect.UnaryFunc) connect.UnaryFunc {
 		return func(ctx context.Context, request connect.AnyRequest) (connect.AnyResponse, error) {
 			if _, ok := request.Any().(proto.Message).ProtoReflect().Interface().(*shoppb.GetOrderRequest); ok {
@@ -120,7 +139,7 @@ func serveConnect(t *testing.T, handle handler) *connection {
 			return next(ctx, request)
 		}
 	}
-	c.invoke = connecttool.Invoker(server.Client(), server.URL+"/", connect.WithInterceptors(connect.UnaryInterceptorFunc(count)))
+	c.invoke = connecttool.Invoker(c.httpClient(), server.URL+"/", connect.WithInterceptors(connect.UnaryInterceptorFunc(count)))
 	return c
 }
 
@@ -151,13 +170,13 @@ func serveConnect2(t *testing.T, handle handler) *connection {
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 
-	c := &connection{stop: server.Close}
+	c := &connection{stopServer: server.Close}
 	count := func(next connect2.ClientFunc) connect2.ClientFunc {
 		return func(ctx context.Context, spec connect2.Spec) (connect2.ClientStream, error) {
 			c.intercepted.Add(1)
 			return next(ctx, spec)
 		}
 	}
-	c.invoke = connect2tool.Invoker(connect2.NewClient(connecthttp.NewTransport(server.Client(), server.URL), count))
+	c.invoke = connect2tool.Invoker(connect2.NewClient(connecthttp.NewTransport(c.httpClient(), server.URL), count))
 	return c
 }
