@@ -2,6 +2,7 @@ package protobuf_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"buf.build/go/protovalidate"
@@ -64,4 +65,25 @@ func compare[M proto.Message](b *testing.B, name string, input M) {
 	}
 	b.Run(name+"/default", asTool())
 	b.Run(name+"/no_timeout", asTool(toolbelt.Timeout(0)))
+}
+
+// BenchmarkSecretsInAny times a call with as many Any values as there are types
+// with a secret. The time for each value should not grow with their number.
+func BenchmarkSecretsInAny(b *testing.B) {
+	for _, count := range []int{30, 300, 3000} {
+		declarations := "message M { repeated wkt.Any all = 1; }"
+		var values []string
+		for i := range count {
+			declarations += fmt.Sprintf("message T%d { string user = 1; string key%d = 2 [debug_redact = true]; }", i, i)
+			values = append(values, fmt.Sprintf(`{"@type":"~test.T%d","user":"ada","key%d":"secret-%d"}`, i, i, i))
+		}
+		args := withURLs(`{"all":[` + strings.Join(values, ",") + `]}`)
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			tool := echoToolIn(b, `syntax = "proto3";`, declarations)
+			for b.Loop() {
+				require.NoError(b, tool.Call(b.Context(), args).Err)
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*count), "ns/value")
+		})
+	}
 }

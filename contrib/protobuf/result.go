@@ -1,8 +1,6 @@
 package protobuf
 
 import (
-	"encoding/json"
-
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -12,9 +10,9 @@ import (
 // A Result is the [toolbelt.Result.Value] of a call that returned a message.
 // For a nil message, or one of a type with no fields, that value is nil.
 type Result struct {
-	message proto.Message
-	text    json.RawMessage
-	err     error // why there is no text
+	// These are functions because the core searches a value's interface fields for tagged secrets.
+	message func() proto.Message
+	text    func() ([]byte, error)
 }
 
 func newResult(message proto.Message, encoder *codec.Encoder) any {
@@ -22,7 +20,10 @@ func newResult(message proto.Message, encoder *codec.Encoder) any {
 		return nil
 	}
 	text, err := encoder.Encode(message)
-	return Result{message: message, text: text, err: err}
+	return Result{
+		message: func() proto.Message { return message },
+		text:    func() ([]byte, error) { return text, err },
+	}
 }
 
 // isEmpty reports whether a message of this type says only that a call succeeded.
@@ -32,7 +33,7 @@ func isEmpty(message protoreflect.MessageDescriptor) bool {
 
 // Message returns the whole message, secret fields included. A cache gives the
 // same one to every caller, so clone it before you change it.
-func (r Result) Message() proto.Message { return r.message }
+func (r Result) Message() proto.Message { return r.message() }
 
 // MarshalJSON returns what a model may read of the message.
-func (r Result) MarshalJSON() ([]byte, error) { return r.text, r.err }
+func (r Result) MarshalJSON() ([]byte, error) { return r.text() }

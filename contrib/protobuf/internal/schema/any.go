@@ -22,7 +22,7 @@ func (b *builder) anyMessage(message protoreflect.MessageDescriptor) *node {
 // the type that its "@type" names.
 func (b *builder) secretsInAny() *node {
 	return b.defineSecrets(descriptor.Any, func() *node {
-		union := &node{AnyOf: []*node{{}}}
+		byType := &node{}
 		for url, message := range b.Packed.SecretURLs() {
 			variant := &node{
 				Properties: properties{{"@type", &node{Const: url}}},
@@ -33,9 +33,10 @@ func (b *builder) secretsInAny() *node {
 			} else {
 				variant.AllOf = []*node{b.secretsIn(message)}
 			}
-			union.AnyOf = append(union.AnyOf, variant)
+			byType.AnyOf = append(byType.AnyOf, variant)
 		}
-		return union
+		// Every value meets the first choice, so checking and repair never go through the types.
+		return &node{AnyOf: []*node{{}, byType}}
 	})
 }
 
