@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/toolbelt/toolbelt"
 )
@@ -22,7 +23,8 @@ func askUser(ctx context.Context, a toolbelt.Approval) (toolbelt.Decision, error
 	fmt.Printf("Run %s with %s? [y/n] ", a.Tool, a.Args)
 	var answer string
 	_, err := fmt.Scanln(&answer)
-	if err != nil || answer != "y" {
+	answer = strings.ToLower(answer)
+	if err != nil || (answer != "y" && answer != "yes") {
 		return toolbelt.Deny("The user said no."), nil
 	}
 	return toolbelt.Approve(), nil
