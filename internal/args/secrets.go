@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolbelt/toolbelt/internal/deadline"
 	"github.com/toolbelt/toolbelt/internal/jsonx"
+	"github.com/toolbelt/toolbelt/internal/names"
 	"github.com/toolbelt/toolbelt/internal/safetext"
 )
 
@@ -70,7 +71,7 @@ func (f *secretFinder) value(base int, isSecret bool, depth int) bool {
 	defer func() { f.shapes = f.shapes[:base] }()
 	for i := base; i < len(f.shapes); i++ {
 		isSecret = isSecret || f.shapes[i].Secret
-		for _, variant := range f.shapes[i].Variants {
+		for _, variant := range f.likelyVariants(f.shapes[i], depth) {
 			if !f.rulesOut(variant, depth) {
 				f.shapes = append(f.shapes, variant)
 			}
@@ -91,16 +92,52 @@ func (f *secretFinder) value(base int, isSecret bool, depth int) bool {
 	return ok
 }
 
+// IndexVariants spares the search for secrets a look at each variant, if one key tells them all apart.
+func (s *Shape) IndexVariants() {
+	byTag := map[string][]*Shape{}
+	for _, variant := range s.Variants {
+		tag := variant.tag()
+		if tag == nil || s.tagKey != "" && tag.Name != s.tagKey {
+			return
+		}
+		s.tagKey = tag.Name
+		value := names.Fold(tag.Shape.Enum[0].Text)
+		byTag[value] = append(byTag[value], variant)
+	}
+	s.byTag = byTag
+}
+
+// likelyVariants returns the variants of s, less some that the value at Pos cannot be.
+func (f *secretFinder) likelyVariants(s *Shape, depth int) []*Shape {
+	if len(s.byTag) < 2 || f.Peek() != '{' {
+		return s.Variants
+	}
+	tag, read := f.Member(s.tagKey, depth)
+	if !f.meter.Step(read/16) || !strings.HasPrefix(tag, `"`) {
+		return s.Variants
+	}
+	return s.byTag[names.Fold(jsonx.Unquote(tag))]
+}
+
 // rulesOut reports whether the value at Pos is tagged as another variant. What is
 // secret in one variant may be just what an approver must see in the next.
 func (f *secretFinder) rulesOut(variant *Shape, depth int) bool {
-	for i := range variant.Props {
-		if p := &variant.Props[i]; p.isTag() && f.Peek() == '{' {
-			tag, read := f.Member(p.Name, depth)
-			return f.meter.Step(read/16) && tag != "" && p.rulesOut(new(jsonx.Glance(tag)))
+	p := variant.tag()
+	if p == nil || f.Peek() != '{' {
+		return false
+	}
+	tag, read := f.Member(p.Name, depth)
+	return f.meter.Step(read/16) && tag != "" && p.rulesOut(new(jsonx.Glance(tag)))
+}
+
+// tag returns the first property that is a tag, or nil.
+func (s *Shape) tag() *Prop {
+	for i := range s.Props {
+		if s.Props[i].isTag() {
+			return &s.Props[i]
 		}
 	}
-	return false
+	return nil
 }
 
 func (f *secretFinder) items(base int, opener byte, depth int) bool {

@@ -36,6 +36,10 @@ type Shape struct {
 	Accepts func(*jsonx.Value, *Report) bool
 
 	exact, folded map[string]*Prop // a nil in folded means that several match
+
+	// These are set by IndexVariants.
+	tagKey string
+	byTag  map[string][]*Shape // by the folded value of that key
 }
 
 // Others is what a schema says of the keys that it does not declare.

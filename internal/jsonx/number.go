@@ -179,6 +179,10 @@ func AppendFloat(b []byte, f float64, bitSize int) []byte {
 // Compare returns -1, 0 or 1 as the JSON number a is less than, equal to or
 // greater than b. It is exact, and takes time linear in their length.
 func Compare(a, b string) int {
+	if skipDigits(a, 0) == len(a) && skipDigits(b, 0) == len(b) {
+		a, b = strings.TrimLeft(a, "0"), strings.TrimLeft(b, "0")
+		return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
+	}
 	aNegative, aDigits, aExp := decimal(a)
 	bNegative, bDigits, bExp := decimal(b)
 	aSign, bSign := sign(aNegative, aDigits), sign(bNegative, bDigits)

@@ -200,5 +200,6 @@ func (n *node) secrets() *args.Shape {
 			s.Variants = append(s.Variants, part.secrets())
 		}
 	})
+	s.IndexVariants()
 	return s
 }
