@@ -168,7 +168,7 @@ func (c *Callable) compileInput() error {
 		return c.compileSchema()
 	}
 	if !reflect.ValueOf(c.dynamic).IsZero() || c.outputSchema != nil {
-		return errors.New("the options UseDefinitions, ShowSchema, OutputSchema and SecretArgs are for a Dynamic tool; a typed tool has tags")
+		return errors.New("the options Definitions, ShowSchema, OutputSchema and SecretArgs are for a Dynamic tool; a typed tool has tags")
 	}
 	checker, err := typed.Compile(c.in, c.types)
 	if err != nil {

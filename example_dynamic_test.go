@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log"
 
 	"github.com/toolbelt/toolbelt"
 )
@@ -22,19 +21,16 @@ func ExampleDynamic() {
 	// - limit: must be at most 10; got 50
 }
 
-func ExampleUseDefinitions() {
+func ExampleDefinitions() {
 	create := func(context.Context, json.RawMessage) (any, error) { return 7, nil }
 
-	defs, err := toolbelt.NewDefinitions(json.RawMessage(`{
+	defs := toolbelt.Definitions(json.RawMessage(`{
 		"id":   {"type":"integer"},
 		"user": {"type":"object","properties":{"name":{"type":"string","maxLength":3},"token":{"type":"string"}}}
 	}`))
-	if err != nil {
-		log.Fatal(err)
-	}
 	schema := json.RawMessage(`{"properties":{"user":{"$ref":"#/$defs/user"}}}`)
 	tool := toolbelt.Dynamic("create_user", "Create a user.", schema, create,
-		toolbelt.UseDefinitions(defs),
+		defs,
 		toolbelt.OutputSchema(json.RawMessage(`{"$ref":"#/$defs/id"}`)),
 		toolbelt.SecretArgs("user.token"))
 

@@ -258,7 +258,7 @@ func SchemaFor[T any](schema string) Option {
 
 // Validator has v run the tag that it is set to read, validate or binding. It may
 // have rules, aliases and struct-level checks of your own. Register them before
-// defining the tool.
+// defining the tool. A rule on an optional field is then called once with the zero value.
 //
 // It goes on a typed tool.
 func Validator(v *validator.Validate) Option {
@@ -300,32 +300,20 @@ func Supply[T any](name string, value func(context.Context) (T, error)) Option {
 	})
 }
 
-// Definitions are named schemas that many [Dynamic] tools refer to, such as the
-// components of an API. Each is compiled once, when a tool first reaches it, and a
-// mistake in one fails only the tools that do. They are safe for concurrent use.
-type Definitions struct{ compiled *dynamic.Definitions }
-
-// NewDefinitions reads a JSON object that holds schemas by name, as $defs does.
-func NewDefinitions(defs json.RawMessage) (*Definitions, error) {
-	compiled, err := dynamic.NewDefinitions(string(defs))
-	if err != nil {
-		return nil, fmt.Errorf("the definitions: %w", err)
-	}
-	return &Definitions{compiled}, nil
-}
-
-// UseDefinitions lets the tool's schemas refer to defs, as "#/$defs/NAME". Those
-// that a shown schema reaches are added to it.
+// Definitions lets a tool's schemas refer to those in defs, as "#/$defs/NAME". defs
+// is a JSON object of schemas by name, such as the components of an API. Those that
+// a shown schema reaches are added to it.
+//
+// Give the same Option to every tool that needs it. Each definition is then compiled
+// once, when a tool first reaches it, and a mistake in one fails only the tools that do.
 //
 // It goes on a [Dynamic] tool.
-func UseDefinitions(defs *Definitions) Option {
-	return describe("UseDefinitions", func(d *definition) error {
-		if defs == nil || defs.compiled == nil {
-			return errNil
-		}
-		d.dynamic.Definitions = defs.compiled
-		return nil
-	})
+func Definitions(defs json.RawMessage) Option {
+	compiled, err := dynamic.NewDefinitions(string(defs))
+	if err != nil {
+		return mistaken("Definitions", err)
+	}
+	return declare("Definitions", func(d *definition) { d.dynamic.Definitions = compiled })
 }
 
 // ShowSchema has a model see schema in place of the tool's own, which is still
@@ -348,8 +336,7 @@ func OutputSchema(schema json.RawMessage) Option {
 
 // ResultFields shows a model only these fields of a result, such as "title" or
 // "user.login". A list on the way stands for each of its items. The output schema
-// follows, and [Result.Value] stays whole. A text that is neither JSON nor JSON Lines
-// stays as it is.
+// follows, and [Result.Value] stays whole. A text that holds no JSON stays as it is.
 //
 // It goes on a tool.
 func ResultFields(paths ...string) Option {

@@ -160,11 +160,8 @@ func acceptHeader(produces []string) string {
 }
 
 // addAll compiles the drafts and adds them to reg.
-func (im *importer) addAll(reg *toolbelt.Registry, drafts []*draft) error {
-	definitions, err := toolbelt.NewDefinitions(im.schemas.Definitions())
-	if err != nil {
-		return fmt.Errorf("the document's schemas: %w", err)
-	}
+func (im *importer) addAll(reg *toolbelt.Registry, drafts []*draft) {
+	definitions := toolbelt.Definitions(im.schemas.Definitions())
 	var tools []*toolbelt.Callable
 	var ops []*document.Operation
 	for _, d := range drafts {
@@ -177,19 +174,18 @@ func (im *importer) addAll(reg *toolbelt.Registry, drafts []*draft) error {
 		ops = append(ops, d.op)
 	}
 	if reg.Add(tools...) == nil {
-		return nil
+		return
 	}
 	for i, tool := range tools { // a name is taken, so find out which
 		if err := reg.Add(tool); err != nil {
 			im.skip(ops[i], err)
 		}
 	}
-	return nil
 }
 
-func (im *importer) compile(d *draft, definitions *toolbelt.Definitions) *toolbelt.Callable {
+func (im *importer) compile(d *draft, definitions toolbelt.Option) *toolbelt.Callable {
 	description, shown := fitDefinition(d.tool, d.input.Schema, im.opts.MaxDefinitionBytes)
-	opts := []toolbelt.Option{toolbelt.UseDefinitions(definitions), toolbelt.ShowSchema(shown)}
+	opts := []toolbelt.Option{definitions, toolbelt.ShowSchema(shown)}
 	if d.tool.ReadOnly {
 		opts = append(opts, toolbelt.ReadOnly())
 	}

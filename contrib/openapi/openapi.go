@@ -160,9 +160,7 @@ func importDocument(reg *toolbelt.Registry, data []byte, opts Options) (*API, er
 	if err != nil {
 		return nil, err
 	}
-	if err := im.addAll(reg, drafts); err != nil {
-		return nil, err
-	}
+	im.addAll(reg, drafts)
 	return &API{Title: doc.Title, Version: doc.Version, skipped: im.skipped}, nil
 }
 

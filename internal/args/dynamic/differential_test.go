@@ -256,8 +256,7 @@ func TestAgreesWithTheLibraryOnOpenAPIComponents(t *testing.T) {
 	for _, name := range []string{"box", "discord", "github", "kubernetes", "openai", "qdrant", "slack"} {
 		t.Run(name, func(t *testing.T) {
 			all := components(t, name)
-			public, err := toolbelt.NewDefinitions(json.RawMessage(all.String()))
-			require.NoError(t, err)
+			public := toolbelt.Definitions(json.RawMessage(all.String()))
 			private, err := dynamic.NewDefinitions(all.String())
 			require.NoError(t, err)
 			shared := schema.ReadDefinitions(&all)
@@ -270,7 +269,7 @@ func TestAgreesWithTheLibraryOnOpenAPIComponents(t *testing.T) {
 				if !assert.NoError(t, err, component.Key) || i%(1+len(all.Items)/60) != 0 { // the library is slow to compile
 					continue
 				}
-				p.tool = echo(p.text, toolbelt.UseDefinitions(public), toolbelt.Timeout(0))
+				p.tool = echo(p.text, public, toolbelt.Timeout(0))
 				p.document, err = schema.Read(new(parse(t, p.text)), shared)
 				require.NoError(t, err)
 				p.library, err = compileWithLibrary(withoutAnnotations(p.document.Whole()))

@@ -16,11 +16,7 @@ import (
 	"github.com/toolbelt/toolbelt"
 )
 
-func definitions(t *testing.T, text string) toolbelt.Option {
-	defs, err := toolbelt.NewDefinitions(json.RawMessage(text))
-	require.NoError(t, err)
-	return toolbelt.UseDefinitions(defs)
-}
+func definitions(text string) toolbelt.Option { return toolbelt.Definitions(json.RawMessage(text)) }
 
 const (
 	people = `{
@@ -32,7 +28,7 @@ const (
 )
 
 func TestSharedDefinitionsAreEnforcedAndShownAsFarAsTheyAreReached(t *testing.T) {
-	tool := echo(ofValue(userRef), definitions(t, people))
+	tool := echo(ofValue(userRef), definitions(people))
 	assert.Equal(t, `{"v":{"boss":{"id":2}}}`, accepted(t, tool, `{"v":{"boss":{"id":"2"}}}`))
 	refused(t, tool, `{"v":{"boss":{"id":0}}}`, "v.boss.id: must be at least 1")
 
@@ -42,32 +38,31 @@ func TestSharedDefinitionsAreEnforcedAndShownAsFarAsTheyAreReached(t *testing.T)
 }
 
 func TestAToolsOwnDefinitionDoesNotChangeASharedOne(t *testing.T) {
-	tool := echo(`{"properties":{"v":`+userRef+`,"w":{"$ref":"#/$defs/id"}},"$defs":{"id":{"type":"string"}}}`, definitions(t, people))
+	tool := echo(`{"properties":{"v":`+userRef+`,"w":{"$ref":"#/$defs/id"}},"$defs":{"id":{"type":"string"}}}`, definitions(people))
 	unchanged(t, tool, `{"v":{"id":1},"w":"a"}`)
 	unchanged(t, echo(string(tool.Spec().InputSchema)), `{"v":{"id":1},"w":"a"}`)
 }
 
 func TestABrokenDefinitionFailsOnlyTheToolsThatReachIt(t *testing.T) {
-	shared := definitions(t, people)
+	shared := definitions(people)
 	for range 2 { // nothing of a failed attempt is kept
 		assert.ErrorContains(t, echo(`{"properties":{"v":`+userRef+`,"w":{"$ref":"#/$defs/broken"}}}`, shared).Err(), "pattern")
 		refused(t, echo(ofValue(userRef), shared), `{"v":{"id":0}}`, "at least 1")
 	}
 	assert.ErrorContains(t, echo(ofValue(`{"$ref":"#/$defs/gone"}`), shared).Err(), "leads to no schema")
-	_, err := toolbelt.NewDefinitions(json.RawMessage(`[]`))
-	assert.ErrorContains(t, err, "JSON object")
+	assert.ErrorContains(t, echo(`{}`, definitions(`[]`)).Err(), "JSON object")
 }
 
 func TestSharedDefinitionsAreCompiledOnce(t *testing.T) {
 	const n = 500
 	property := func(i int) string { return `"p` + strconv.Itoa(i) + `":{"type":"string"}` }
-	shared := definitions(t, `{"user":{"properties":{`+joined(n, property)+`}}}`)
+	shared := definitions(`{"user":{"properties":{` + joined(n, property) + `}}}`)
 	allocations := testing.AllocsPerRun(3, func() { require.NoError(t, echo(ofValue(userRef), shared).Err()) })
 	assert.Less(t, allocations, float64(n/2))
 }
 
 func TestSharedDefinitionsAreSafeForConcurrentUse(t *testing.T) {
-	shared := definitions(t, people)
+	shared := definitions(people)
 	var tools sync.WaitGroup
 	for range 16 {
 		tools.Go(func() {
@@ -80,14 +75,14 @@ func TestSharedDefinitionsAreSafeForConcurrentUse(t *testing.T) {
 
 func TestShowSchemaChangesOnlyWhatIsShown(t *testing.T) {
 	short := ofValue(`{"type":"object","description":"A user."}`)
-	tool := echo(ofValue(userRef), definitions(t, people), toolbelt.ShowSchema(json.RawMessage(short)))
+	tool := echo(ofValue(userRef), definitions(people), toolbelt.ShowSchema(json.RawMessage(short)))
 	assert.Equal(t, short, string(tool.Spec().InputSchema))
 	refused(t, tool, `{"v":{"id":0}}`, "v.id: must be at least 1")
 	assert.ErrorContains(t, echo(`{}`, toolbelt.ShowSchema(json.RawMessage(`{"type":"array"}`))).Err(), "the schema to show")
 }
 
 func TestOutputSchemaIsShownAndNotEnforced(t *testing.T) {
-	tool := echo(`{}`, definitions(t, people), toolbelt.OutputSchema(json.RawMessage(`{"type":"array","items":{"$ref":"#/$defs/id"}}`)))
+	tool := echo(`{}`, definitions(people), toolbelt.OutputSchema(json.RawMessage(`{"type":"array","items":{"$ref":"#/$defs/id"}}`)))
 	unchanged(t, tool, `{}`)
 	assert.JSONEq(t, `{"type":"array","items":{"$ref":"#/$defs/id"},"$defs":{"id":{"type":"integer","minimum":1}}}`, string(tool.Spec().OutputSchema))
 	assert.ErrorContains(t, echo(`{}`, toolbelt.OutputSchema(json.RawMessage(`{"type":"list"}`))).Err(), "its output schema")
