@@ -37,7 +37,7 @@ func (d *decoder) plain() (any, bool) {
 	case c == '"':
 		s, ok := d.String()
 		d.NoteText(s)
-		return s, ok && d.afford(boxBytes)
+		return d.detach(s), ok && d.afford(boxBytes)
 	case c == '[':
 		return d.plainList()
 	case c == '{':
@@ -89,7 +89,7 @@ func (d *decoder) plainObject() (any, bool) {
 		key, ok := d.Key()
 		d.Path[level].Key = key
 		if ok {
-			object[key], ok = d.plain()
+			object[d.detach(key)], ok = d.plain()
 		}
 		if ok {
 			more, ok = d.Next('}')

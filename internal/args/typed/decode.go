@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"reflect"
+	"strings"
 	"unsafe"
 
 	"github.com/toolbelt/toolbelt/internal/args"
@@ -28,6 +29,7 @@ type decoder struct {
 	isTrial    bool         // there is no call: a default or a candidate for repair is being tried
 	memoryLeft int          // about how many more bytes the value may take
 	checked    reflect.Type // its own check has passed the enclosing value of this type, and so all inside it
+	copies     []byte       // of short strings; see detach
 	err        error        // the host's fault, not the model's
 }
 
@@ -41,6 +43,36 @@ func (d *decoder) afford(size int) bool {
 		d.Meter.Stop(args.ErrTooMuchMemory)
 	}
 	return d.Meter.Step(1)
+}
+
+// detach returns s for the input, where a tool may keep it for long. A string shares
+// memory with the whole text, so one that is a small part of a long text is copied.
+func (d *decoder) detach(s string) string {
+	if len(d.Src) < longText {
+		return s
+	}
+	return d.copyIfSmall(s)
+}
+
+const (
+	longText   = 4 << 10
+	copiesSize = 1 << 10 // short strings share a block, which spares an allocation for each
+)
+
+func (d *decoder) copyIfSmall(s string) string {
+	switch {
+	case s == "":
+		return ""
+	case len(s) > len(d.Src)/16:
+		return s
+	case len(s) > copiesSize/4:
+		return strings.Clone(s)
+	case len(s) > cap(d.copies)-len(d.copies):
+		d.copies = make([]byte, 0, copiesSize)
+	}
+	start := len(d.copies)
+	d.copies = append(d.copies, s...)
+	return unsafe.String(&d.copies[start], len(s)) // those bytes are never written again
 }
 
 // at returns the variable of the node's type at p.

@@ -22,7 +22,7 @@ func (d *decoder) string(n *node, p unsafe.Pointer) bool {
 	}
 	surelyPasses := n.minBytes <= len(s) && len(s) <= n.text.Length.Most && !n.uncommon
 	if surelyPasses && n.kind == kindString && n.text.Enum.HasText(s) {
-		*(*string)(p) = s
+		*(*string)(p) = d.detach(s)
 		return ok
 	}
 	return ok && d.text(n, p, s)
@@ -31,7 +31,7 @@ func (d *decoder) string(n *node, p unsafe.Pointer) bool {
 // text checks and stores a value that came as the string s.
 func (d *decoder) text(n *node, p unsafe.Pointer, s string) bool {
 	if n.kind == kindString {
-		*(*string)(p) = s
+		*(*string)(p) = d.detach(s)
 	}
 	if !n.text.Check(d.Report, s) {
 		return !d.Full()
@@ -146,7 +146,7 @@ func (d *decoder) number(n *node, p unsafe.Pointer) bool {
 		return false
 	}
 	if n.kind == kindNumber { // the tool gets every digit, so every digit counts
-		*(*string)(p) = text
+		*(*string)(p) = d.detach(text)
 		ok = n.number.Has(text)
 	} else {
 		ok = n.store(p, text)
