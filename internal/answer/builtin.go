@@ -15,14 +15,13 @@ const (
 		"with none of them, it gives the rest page by page. Returns the exact values."
 )
 
-// HowToReadMore ends the note on a long result. wasCut says that not even the stored one is whole.
-func HowToReadMore(id string, pages int, wasCut bool) string {
-	how := fmt.Sprintf("To read the rest, call %[1]s with id %[2]s and a page from 1 to %[3]d. To read less, give find, path or fields to %[1]s with id %[2]s",
+// PartNotKept opens all that is said of a result of which not even the stored text is whole.
+const PartNotKept = "[A part of this result was too long to keep. It is not counted or searched.]\n"
+
+// HowToReadMore ends the note on a long result.
+func HowToReadMore(id string, pages int) string {
+	return fmt.Sprintf("To read the rest, call %[1]s with id %[2]s and a page from 1 to %[3]d. To read less, give find, path or fields to %[1]s with id %[2]s",
 		ReadMore, id, pages)
-	if wasCut {
-		return "A part was too long to keep. " + how
-	}
-	return how
 }
 
 // Page is one page of a long result.

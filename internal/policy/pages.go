@@ -45,6 +45,7 @@ type part struct {
 	Parts  int  `json:"parts,omitempty"`
 	IsJSON bool `json:"json,omitempty"`
 	Size   int  `json:"size,omitempty"`
+	WasCut bool `json:"cut,omitempty"`
 
 	// Pages is set in place of Parts in the records of format 1 that hold one page each.
 	Pages int `json:"pages,omitempty"`
@@ -73,11 +74,14 @@ func (p *Pages) Shorten(ctx context.Context, v *answer.Voice, out answer.Outcome
 		out.Text = whole.Text
 		return out, nil
 	}
-	wasCut := out.Truncated
+	whole.WasCut = out.Truncated
+	if whole.WasCut {
+		whole.Size -= len(answer.PartNotKept) // each answer opens with it
+	}
 	out.Truncated = true
 	if whole.Size >= reading.MinSize {
 		var preview string
-		preview, err = p.keep(ctx, whole, wasCut)
+		preview, err = p.keep(ctx, whole)
 		if err == nil {
 			out.Text = preview
 			return out, nil
@@ -92,7 +96,7 @@ func (p *Pages) Shorten(ctx context.Context, v *answer.Voice, out answer.Outcome
 	return out, err
 }
 
-func (p *Pages) keep(ctx context.Context, whole reading.Result, wasCut bool) (preview string, err error) {
+func (p *Pages) keep(ctx context.Context, whole reading.Result) (preview string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, store.Timeout)
 	defer cancel()
 	// The id comes from the text, so a repeated result renews its records and adds none.
@@ -103,7 +107,7 @@ func (p *Pages) keep(ctx context.Context, whole reading.Result, wasCut bool) (pr
 		parts = append(parts, part{Text: text})
 		rest = rest[len(text):]
 	}
-	parts[0] = part{Text: parts[0].Text, Parts: len(parts), IsJSON: whole.IsJSON, Size: whole.Size}
+	parts[0] = part{Text: parts[0].Text, Parts: len(parts), IsJSON: whole.IsJSON, Size: whole.Size, WasCut: whole.WasCut}
 	for i := range parts {
 		key, stored := partKey(ctx, id, i+1), store.Encode(&parts[i])
 		added, err := p.Store.Swap(ctx, key, nil, stored, p.Lifetime)
@@ -116,7 +120,15 @@ func (p *Pages) keep(ctx context.Context, whole reading.Result, wasCut bool) (pr
 	}
 	p.remember(id, whole)
 	pages, err := p.answer(id, whole, reading.Question{})
-	return whole.Preview(answer.HowToReadMore(id, len(pages), wasCut)), err
+	return caution(whole) + whole.Preview(answer.HowToReadMore(id, len(pages))), err
+}
+
+// caution keeps a model from taking an answer about a part of a result for one about all of it.
+func caution(whole reading.Result) string {
+	if whole.WasCut {
+		return answer.PartNotKept
+	}
+	return ""
 }
 
 // PageArgs is the input of the tool that reads results.
@@ -153,7 +165,7 @@ func (p *Pages) Read(ctx context.Context, in PageArgs) (string, error) {
 	case in.Page > len(pages):
 		return "", answer.NoPage(in.Page, len(pages))
 	}
-	return pages[in.Page-1], nil
+	return caution(whole) + pages[in.Page-1], nil
 }
 
 func (p *Pages) readStoredPage(ctx context.Context, id string, number, pages int) (string, error) {
@@ -223,7 +235,7 @@ func (p *Pages) loadWhole(ctx context.Context, id string, first *part) (reading.
 		}
 		text.WriteString(next.Text)
 	}
-	whole := reading.Result{Text: text.String(), IsJSON: first.IsJSON, Size: first.Size}
+	whole := reading.Result{Text: text.String(), IsJSON: first.IsJSON, Size: first.Size, WasCut: first.WasCut}
 	if first.Pages > 0 {
 		whole.IsJSON = jsonx.IsContainer(whole.Text) && whole.Text == strings.TrimSpace(whole.Text)
 		whole.Size = max(p.MaxBytes, reading.MinSize)

@@ -41,6 +41,23 @@ func TestAKeptResultIsItsCallers(t *testing.T) {
 	}
 }
 
+func TestEachAnswerAboutAResultThatWasNotAllKeptSaysSo(t *testing.T) {
+	half := strings.Repeat("all is well\n", 1<<20)
+	opts := with(toolbelt.PageResults(time.Hour), toolbelt.MaxResultBytes(1000), toolbelt.UseStore(toolbelt.NewMemoryStore(1<<28)))
+	tool := named("log", constant(half+"disk full\n"+half))
+	res := registry(t, opts, tool).Call(t.Context(), callTo("log"))
+	checkSafe(t, res, 1000)
+	assert.Contains(t, res.Text, "too long to keep")
+
+	id := resultID.FindStringSubmatch(res.Text)[1]
+	replica := registry(t, opts, tool)
+	for _, question := range []string{`"find":"disk"`, `"page":2`} {
+		res = replica.Call(t.Context(), callOf("read_more", fmt.Sprintf(`{"id":%q,%s}`, id, question)))
+		assert.Contains(t, res.Text, "not counted or searched")
+		assert.False(t, res.Truncated, "the note has its own room")
+	}
+}
+
 // The file has the records that format 1 wrote for a list of 300 numbers, in pages of 340 bytes.
 func TestStoredPagesStillOpen(t *testing.T) {
 	data, err := os.ReadFile("testdata/pages-v1.json")

@@ -18,6 +18,7 @@ import (
 type Result struct {
 	Text   string
 	IsJSON bool // a list or an object, with no space between its tokens
+	WasCut bool // the tool returned more than could be kept
 
 	// Size bounds the preview and each page.
 	Size int

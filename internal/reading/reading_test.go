@@ -220,7 +220,7 @@ func TestAnyResultIsShownWholeWithinItsSize(t *testing.T) {
 		r := reading.Result{Text: string(text), IsJSON: true, Size: rapid.IntRange(reading.MinSize, 3000).Draw(t, "size")}
 		pages, err := r.Answer(reading.Question{})
 		require.NoError(t, err)
-		pages = append(pages, r.Preview(answer.HowToReadMore("0123456789abcdef01234567", len(pages), true)))
+		pages = append(pages, r.Preview(answer.HowToReadMore("0123456789abcdef01234567", len(pages))))
 		require.Len(t, regexp.MustCompile(`m\d+m`).FindAllString(strings.Join(pages, ""), -1), count)
 
 		found, err := r.Answer(reading.Question{Find: "m"})
