@@ -132,3 +132,9 @@ func TestPrivateErrorsReachTheDefaultLog(t *testing.T) {
 	res := returning(failing(errors.New("the cause"))).Call(t.Context(), "{}")
 	assert.Regexp(t, res.Reference+".*the cause", log.String())
 }
+
+func TestErrorfShowsNoPasswordOfAURL(t *testing.T) {
+	address := &url.URL{Scheme: "https", User: url.UserPassword("ann", "hunter2"), Host: "example.com", Path: "/a"}
+	res := returning(failing(toolbelt.Errorf("%s is gone", address))).Call(t.Context(), `{}`)
+	assert.Equal(t, "https://ann:xxxxx@example.com/a is gone", res.Text)
+}

@@ -264,7 +264,9 @@ func IndependentCalls() Option {
 func NoRepair() Option { return setting("NoRepair", func(s *settings) { s.noRepair = true }) }
 
 // Redact scrubs known secrets, such as API keys, from every result text, log
-// record and approval prompt.
+// record and approval prompt. They are found in any letter case, under URL, JSON, Go
+// and HTML escapes, and in base64 from eight bytes on. One of under four bytes is
+// matched only exactly, and as a whole word.
 //
 // It goes on a tool or a registry, and both count.
 func Redact(secrets ...string) Option {

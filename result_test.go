@@ -212,6 +212,7 @@ func TestResultFieldsAreNeverIgnored(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
 		"after a BOM":    {"\uFEFF" + `{"a":1,"b":2}`, `{"a":1}`},
 		"JSON Lines":     {"{\"a\":1,\"b\":2}\r\n\r\n{\"a\":3,\"b\":4}\r\n", "{\"a\":1}\n{\"a\":3}"},
+		"as jq prints":   {"{\n  \"a\": 1,\n  \"b\": 2\n}\n{\n  \"a\": 3\n}\n", "{\"a\":1}\n{\"a\":3}"},
 		"none is there":  {`{"error":"rate limited"}`, "The result has none of the expected fields: a."},
 		"an empty value": {`{ }`, `{}`},
 		"prose":          {"no such record", "no such record"},
@@ -219,6 +220,8 @@ func TestResultFieldsAreNeverIgnored(t *testing.T) {
 		tool := toolbelt.Func("get", "", func(context.Context, struct{}) (string, error) { return c.text, nil }, toolbelt.ResultFields("a"))
 		assert.Equal(t, c.want, tool.Call(t.Context(), `{}`).Text, name)
 	}
+	body := returning(constant([]byte(`{"a":1,"b":2}`)), toolbelt.ResultFields("a"))
+	assert.Equal(t, `{"a":1}`, body.Call(t.Context(), `{}`).Text)
 	texter := toolbelt.Func("get", "", func(context.Context, struct{}) (summary, error) { return summary{}, nil }, toolbelt.ResultFields("Title"))
 	assert.ErrorContains(t, texter.Err(), "has a ResultText")
 }
@@ -235,4 +238,14 @@ func TestAResultThatKeepsEverythingPrivateIsNotShownAsEmpty(t *testing.T) {
 	res := resultOf(t, order{Price: money{5}})
 	assert.JSONEq(t, `{"Price":"(a value that cannot be shown)","Set":{}}`, res.Text)
 	assert.Contains(t, resultOf(t, money{5}).Text, "cannot be shown")
+}
+
+func TestEmbeddedFieldsOfOneNameAreBothShown(t *testing.T) {
+	type User struct{ ID, Age int }
+	type Order struct{ ID int }
+	type row struct {
+		User
+		Order
+	}
+	assert.JSONEq(t, `{"Age":30,"User.ID":1,"Order.ID":2}`, resultOf(t, row{User{1, 30}, Order{2}}).Text)
 }

@@ -241,7 +241,8 @@ func (c *Callable) With(opts ...Option) *Callable {
 // WithAll is [Callable.With] for the tools of a service. An option about a type
 // or an argument, such as [Convert], [Tags] or [Supply], goes only to the tools
 // that have it. If none has, the list ends with one more tool, whose mistake
-// [Registry.Add] reports.
+// [Registry.Add] reports. Supply is also a mistake on a tool that has the field under
+// another name or in a nested struct, so that the field is never left to the model.
 func WithAll(tools []*Callable, opts ...Option) []*Callable {
 	changed := slices.Clone(tools)
 	isUsed := make([]bool, len(opts))

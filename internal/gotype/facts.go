@@ -196,7 +196,7 @@ func (x *Index) losesFields(t reflect.Type) (holds, lookInside bool) {
 			return true, false
 		}
 	}
-	return x.rules.Tags[t] != nil, true
+	return x.rules.Tags[t] != nil || x.Of(t).Clashing != nil, true
 }
 
 // isActive holds for a map too, since all its keys are read to find the first few.

@@ -52,16 +52,15 @@ func (f Fields) Keep(text string) string {
 	return string(f.appendKept(nil, &jsonx.Scanner{Src: text}))
 }
 
-// keepInLines is Keep for each line, if text is JSON Lines.
-func (f Fields) keepInLines(text string) (kept string, areLines bool) {
+// keepInEach is Keep for each value, if text is a run of lists or objects, as JSON Lines and the output of jq are.
+func (f Fields) keepInEach(text string) (kept string, isRun bool) {
 	var lines []string
-	for line := range strings.Lines(text) {
-		switch {
-		case jsonx.IsContainer(line):
-			lines = append(lines, f.Keep(line))
-		case strings.TrimSpace(line) != "":
+	for s := (jsonx.Scanner{Src: text}); !s.Done(); {
+		value, ok := s.Skip(jsonx.MaxDepth)
+		if !ok || value[0] != '[' && value[0] != '{' {
 			return "", false
 		}
+		lines = append(lines, f.Keep(value))
 	}
 	return strings.Join(lines, "\n"), lines != nil
 }

@@ -87,6 +87,9 @@ const maxUnnarrowedBytes = 128 << 20
 // whole returns the text from which fields are taken. Raw JSON is made safe only after that.
 func (p *Printer) whole(ctx context.Context, value any, secrets *safetext.Secrets) (Text, error) {
 	raw, isRaw := value.(json.RawMessage)
+	if body, isBytes := value.([]byte); isBytes { // as an HTTP client gives it
+		raw, isRaw = body, true
+	}
 	if isRaw && len(raw) <= maxUnnarrowedBytes && utf8.Valid(raw) {
 		if text := strings.TrimSpace(string(raw)); jsonx.IsContainer(text) {
 			return Text{Content: text, IsJSON: true}, nil
@@ -110,7 +113,7 @@ func (p *Printer) narrowed(ctx context.Context, value any, budget int, secrets *
 	case whole.IsJSON && !whole.IsContainer():
 		return p.Text(ctx, value, budget, secrets)
 	case !whole.IsJSON && !jsonx.IsContainer(text):
-		if kept, areLines := p.Fields.keepInLines(text); areLines {
+		if kept, isRun := p.Fields.keepInEach(text); isRun {
 			value = kept
 		}
 		return p.Text(ctx, value, budget, secrets)

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/toolbelt/toolbelt/internal/gotype"
@@ -241,8 +243,18 @@ func (r *Renderer) checkType(t reflect.Type, place string, seen map[reflect.Type
 }
 
 // shownFields returns the fields of t that a model may read; none if t is no struct.
+// Those that encoding/json would drop for sharing a name go by their path in Go, such as "User.ID".
 func (r *Renderer) shownFields(t reflect.Type) (shown []gotype.Field) {
-	for _, f := range r.types.Of(t).Fields {
+	fields := slices.Clone(r.types.Of(t).Fields)
+	for _, f := range r.types.Of(t).Clashing {
+		var path []string
+		for depth := range f.Index {
+			path = append(path, t.FieldByIndex(f.Index[:depth+1]).Name)
+		}
+		f.Name = strings.Join(path, ".")
+		fields = append(fields, f)
+	}
+	for _, f := range fields {
 		if !f.Secret && !f.ViaError {
 			shown = append(shown, f)
 		}

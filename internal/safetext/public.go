@@ -2,6 +2,7 @@ package safetext
 
 import (
 	"fmt"
+	"net/url"
 	"reflect"
 	"slices"
 	"strings"
@@ -41,6 +42,10 @@ func NewPublic(format string, a ...any) *Public {
 		switch operand := operand.(type) {
 		case error:
 			masked[i] = hole{operand, p}
+		case *url.URL:
+			if operand != nil {
+				masked[i], _ = url.Parse(operand.Redacted())
+			}
 		case []error:
 			holes := make([]hole, len(operand))
 			for j, err := range operand {

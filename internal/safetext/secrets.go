@@ -41,6 +41,9 @@ func (s *Secrets) With(values ...string) *Secrets {
 		if trimmed != value {
 			forms = appendForms(forms, trimmed)
 		}
+		if scheme, credential, _ := strings.Cut(trimmed, " "); isAuthScheme(scheme) && len(credential) >= shortestInBase64 {
+			forms = appendForms(forms, credential)
+		}
 		if strings.Contains(trimmed, "\n") { // a terminal or an editor changes the line ends of a key
 			withLF := strings.ReplaceAll(trimmed, "\r\n", "\n")
 			forms = append(forms, withLF, strings.ReplaceAll(withLF, "\n", "\r\n"))
@@ -63,6 +66,11 @@ func (s *Secrets) With(values ...string) *Secrets {
 		added.folded = append(added.folded, foldCase(value))
 	}
 	return added
+}
+
+// isAuthScheme reports whether word opens an Authorization header, of which a service may echo only the rest.
+func isAuthScheme(word string) bool {
+	return strings.EqualFold(word, "Bearer") || strings.EqualFold(word, "Basic") || strings.EqualFold(word, "Token")
 }
 
 // appendForms appends what secret can look like in a text whose escapes have been undone.

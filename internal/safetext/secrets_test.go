@@ -125,3 +125,7 @@ func TestASecretIsFoundInAnyLetterCase(t *testing.T) {
 		})
 	}
 }
+
+func TestTheCredentialOfAHeaderIsASecretByItself(t *testing.T) {
+	assert.Equal(t, "bad token [redacted]", secretsOf("Bearer abc123def456").Scrub("bad token abc123def456"))
+}
