@@ -3,7 +3,8 @@
 //
 // A tool's schema comes from its message's descriptor, and its values go through
 // protojson. The rules of protovalidate and google.api.field_behavior are shown
-// and enforced, and a debug_redact field is a secret.
+// and enforced, and a debug_redact field is a secret. A request's own ValidateAll
+// or Validate method runs too, such as protoc-gen-validate writes.
 //
 // This package imports neither gRPC nor Connect. The packages grpctool,
 // connecttool and connect2tool each give [Service] a way to call a server.
@@ -25,6 +26,7 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/annotation"
 	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/codec"
 	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/descriptor"
 	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/packed"
@@ -74,15 +76,20 @@ type signature struct {
 }
 
 func define[In, Out proto.Message](name, description string, s signature, fn func(context.Context, In) (Out, error), opts []toolbelt.Option) *toolbelt.Callable {
-	inAny := packed.In(s.input.Descriptor(), s.types)
-	input, options, err := s.describe(inAny)
+	source := schema.Source{
+		Validator: s.validator, Types: s.types,
+		Packed:       packed.In(s.input.Descriptor(), s.types),
+		SetByServers: annotation.SetByServers(s.input.Descriptor(), s.types),
+	}
+	input, options, err := s.describe(source)
 	if err != nil {
 		return toolbelt.Broken(name, err)
 	}
 	options = append(options, toolbelt.MapErrors(status.Text))
 
 	decoder := codec.NewDecoder(codec.Config{
-		Input: s.input, Types: s.types, Packed: inAny, Validator: s.validator, Required: input.RequiredByEitherName,
+		Input: s.input, Types: s.types, Packed: source.Packed, Validator: s.validator,
+		SetByServers: source.SetByServers, Required: input.RequiredByEitherName,
 	})
 	decode := func(args json.RawMessage) (In, error) {
 		message, err := decoder.Decode(args)
@@ -104,8 +111,7 @@ func define[In, Out proto.Message](name, description string, s signature, fn fun
 }
 
 // describe returns the input, and options that give the schemas which are only shown.
-func (s signature) describe(inAny *packed.Types) (input schema.Input, options []toolbelt.Option, err error) {
-	source := schema.Source{Validator: s.validator, Types: s.types, Packed: inAny}
+func (s signature) describe(source schema.Source) (input schema.Input, options []toolbelt.Option, err error) {
 	input, err = source.Input(s.input.Descriptor())
 	if err != nil {
 		return input, nil, err

@@ -148,3 +148,22 @@ func TestAnUpdateWithAMaskNeedsOnlyWhatItChanges(t *testing.T) {
 	succeeds(t, update, `{"book":{"pages":1},"updateMask":"pages"}`)
 	require.Equal(t, []string{"book"}, schemaOf(t, update).Required)
 }
+
+func TestAnUpdateCanNameWhatItChanges(t *testing.T) {
+	const book = `message Book {
+		string name = 1 [(behavior) = OUTPUT_ONLY, (v).cel = {id: "shelved", expression: "this.startsWith('books/')"}];
+		string owner = 2 [(behavior) = OUTPUT_ONLY];
+	}`
+	for name, fields := range map[string]string{
+		"by its mask": "Book book = 1; wkt.FieldMask update_mask = 2;",
+		"by its name": "message UpdateBookRequest { Book book = 1; } Book book = 1; repeated UpdateBookRequest more = 2;",
+	} {
+		t.Run(name, func(t *testing.T) {
+			update := echoTool(t, book+fields)
+			assert.Contains(t, succeeds(t, update, `{"book":{"name":"books/1"}}`), `"name":"books/1"`)
+			refuses(t, update, `{"book":{"name":"1"}}`)
+			refuses(t, update, `{"book":{"name":"books/1","owner":"me"}}`)
+		})
+	}
+	refuses(t, echoTool(t, book+"Book book = 1;"), `{"book":{"name":"books/1"}}`)
+}

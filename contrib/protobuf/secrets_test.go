@@ -164,3 +164,12 @@ func TestARefusalNamesNoKeyOfASecretMap(t *testing.T) {
 		assert.NotContains(t, text, "hunter22")
 	}
 }
+
+func TestAnOptionNamedSensitiveMarksASecret(t *testing.T) {
+	var prompts []string
+	tool := echoToolIn(t, `syntax = "proto3";`, `
+		extend wkt.FieldOptions { bool sensitive = 50000; }
+		message M { string user = 1 [(sensitive) = false]; string key = 2 [(sensitive) = true]; }`, prompting(&prompts)...)
+	assert.Equal(t, `{"user":"ada"}`, succeeds(t, tool, `{"user":"ada","key":"hunter22"}`))
+	assert.Equal(t, []string{`{"key":"[redacted]","user":"ada"}`}, prompts)
+}

@@ -52,24 +52,26 @@ func TestValuesArriveExactly(t *testing.T) {
 
 func TestBadValuesAreRefusedWithTheirPath(t *testing.T) {
 	for name, c := range map[string]struct{ field, sent, says string }{
-		"enum by number":      {"Size", `99`, `"SMALL"`},
-		"unknown enum name":   {"Size", `"HUGE"`, `"SMALL"`},
-		"int32 overflow":      {"repeated int32", `[1,2147483648]`, "x[1]: must be an integer from -2147483648 to 2147483647"},
-		"late in a long list": {"repeated int32", "[" + strings.Repeat("1,", 600) + "1e10]", "x[600]: must be an integer"},
-		"rounded in a list":   {"repeated int64", `[1,1.2345678901234568e+18]`, "x[1]: "},
-		"int64 overflow":      {"int64", `"9223372036854775808"`, "x: must be an integer from"},
-		"rounded int64":       {"int64", `1.2345678901234568e+18`, "x: "},
-		"negative uint64":     {"uint64", `"-1"`, "x: "},
-		"float overflow":      {"float", `1e39`, "x: must be a number from"},
-		"not base64":          {"map<string, bytes>", `{"k":"!"}`, "x.k: must be base64"},
-		"key overflow":        {"map<uint32, bool>", `{"4294967296":true}`, "the key must be an integer from 0"},
-		"key that is a word":  {"map<int32, bool>", `{"one":true}`, "x.one"},
-		"time with no zone":   {"wkt.Timestamp", `"2027-01-02T04:00:00"`, "RFC 3339"},
-		"duration in minutes": {"wkt.Duration", `"5m"`, "x: "},
-		"mask in snake case":  {"wkt.FieldMask", `"display_name"`, "x: must be field paths in lowerCamelCase"},
-		"unknown any":         {"wkt.Any", `{"@type":"t/no.Such"}`, `x: must be an object with an "@type"`},
-		"id in a struct":      {"wkt.Struct", `{"ids":[9007199254740993]}`, "x.ids[0]: would be rounded here; send it as a string"},
-		"unknown field":       {"M", `{"y":1}`, "x.y: unknown field"},
+		"enum by number":        {"Size", `99`, `"SMALL"`},
+		"unknown enum name":     {"Size", `"HUGE"`, `"SMALL"`},
+		"int32 overflow":        {"repeated int32", `[1,2147483648]`, "x[1]: must be an integer from -2147483648 to 2147483647"},
+		"late in a long list":   {"repeated int32", "[" + strings.Repeat("1,", 600) + "1e10]", "x[600]: must be an integer"},
+		"rounded in a list":     {"repeated int64", `[1,1.2345678901234568e+18]`, "x[1]: "},
+		"int64 overflow":        {"int64", `"9223372036854775808"`, "x: must be an integer from"},
+		"rounded int64":         {"int64", `1.2345678901234568e+18`, "x: "},
+		"negative uint64":       {"uint64", `"-1"`, "x: "},
+		"float overflow":        {"float", `1e39`, "x: must be a number from"},
+		"not base64":            {"map<string, bytes>", `{"k":"!"}`, "x.k: must be base64"},
+		"key overflow":          {"map<uint32, bool>", `{"4294967296":true}`, "the key must be an integer from 0"},
+		"key that is a word":    {"map<int32, bool>", `{"one":true}`, "x.one"},
+		"time with no zone":     {"wkt.Timestamp", `"2027-01-02T04:00:00"`, "RFC 3339"},
+		"duration in minutes":   {"wkt.Duration", `"5m"`, "x: "},
+		"mask in snake case":    {"wkt.FieldMask", `"display_name"`, "x: must be field paths in lowerCamelCase"},
+		"unknown any":           {"wkt.Any", `{"@type":"t/no.Such"}`, `x: must be an object with an "@type"`},
+		"id in a struct":        {"wkt.Struct", `{"ids":[9007199254740993]}`, "x.ids[0]: would be rounded here; send it as a string"},
+		"id in a packed struct": {"wkt.Any", `{"@type":"t/google.protobuf.Struct","value":{"id":9007199254740993}}`, "x.value.id: would be rounded"},
+		"rounded in an any":     {"wkt.Any", `{"@type":"t/shop.v1.GetOrderRequest","orderId":1.2345678901234568e+18}`, "x.orderId: may have been rounded"},
+		"unknown field":         {"M", `{"y":1}`, "x.y: unknown field"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			assert.Contains(t, refuses(t, echoTool(t, c.field+" x = 1;"), `{"x":`+c.sent+`}`), c.says)
@@ -132,4 +134,9 @@ func TestASchemaGrowsWithItsFileAndNoFaster(t *testing.T) {
 	tool := echoToolIn(t, `syntax = "proto3";`, declarations.String())
 	require.NoError(t, tool.Err())
 	assert.Less(t, len(tool.Spec().InputSchema), 10_000)
+}
+
+func TestALongIntegerInAnAnyStaysExact(t *testing.T) {
+	args := withURLs(`{"x":{"@type":"~shop.v1.Order","orderId":9007199254740993,"deliverAfter":null,"card":null,"voucher":"v"}}`)
+	assert.Contains(t, succeeds(t, echoTool(t, "wkt.Any x = 1;"), args), `"orderId":"9007199254740993"`)
 }

@@ -18,7 +18,7 @@ type Field struct {
 	OutputOnly bool
 	InputOnly  bool
 	Immutable  bool
-	Secret     bool // debug_redact
+	Secret     bool // debug_redact, or an option named sensitive
 	Deprecated bool
 
 	Rules *validate.FieldRules // a copy of protovalidate's rules, or nil
@@ -43,7 +43,7 @@ func Of(field protoreflect.FieldDescriptor, types protoregistry.ExtensionTypeRes
 		OutputOnly: slices.Contains(behaviors, annotations.FieldBehavior_OUTPUT_ONLY),
 		InputOnly:  slices.Contains(behaviors, annotations.FieldBehavior_INPUT_ONLY),
 		Immutable:  slices.Contains(behaviors, annotations.FieldBehavior_IMMUTABLE),
-		Secret:     options.GetDebugRedact() || holdsRedactingValue(options.ProtoReflect()),
+		Secret:     options.GetDebugRedact() || marksSecret(options.ProtoReflect()),
 		Deprecated: options.GetDeprecated(),
 	}
 }
@@ -51,10 +51,10 @@ func Of(field protoreflect.FieldDescriptor, types protoregistry.ExtensionTypeRes
 // HiddenInResults reports whether a model must not read the field in a result.
 func (f Field) HiddenInResults() bool { return f.Secret || f.InputOnly }
 
-// holdsRedactingValue reports whether options hold an enum value that is marked
-// debug_redact, which is how a custom option such as (privacy) = PERSONAL marks
-// a field as sensitive.
-func holdsRedactingValue(options protoreflect.Message) bool {
+// marksSecret reports whether a custom option says that a field is secret. One way
+// is an enum value that is marked debug_redact, as in (privacy) = PERSONAL. The
+// other is older: Envoy has (udpa.annotations.sensitive) = true.
+func marksSecret(options protoreflect.Message) bool {
 	for option, value := range options.Range {
 		for _, item := range Values(option, value) {
 			if redacts(option, item) {
@@ -67,8 +67,10 @@ func holdsRedactingValue(options protoreflect.Message) bool {
 
 func redacts(option protoreflect.FieldDescriptor, value protoreflect.Value) bool {
 	switch value := value.Interface().(type) {
+	case bool:
+		return value && option.Name() == "sensitive"
 	case protoreflect.Message:
-		return holdsRedactingValue(value)
+		return marksSecret(value)
 	case protoreflect.EnumNumber:
 		if named := option.Enum().Values().ByNumber(value); named != nil {
 			options, _ := named.Options().(*descriptorpb.EnumValueOptions)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	"buf.build/go/protovalidate"
@@ -27,13 +26,14 @@ type problem = struct{ Path, Message string }
 // A Decoder reads the arguments of one tool. It is safe for concurrent use.
 type Decoder struct {
 	input     protoreflect.MessageType
+	packable  *packed.Types
 	json      protojson.UnmarshalOptions
 	validator protovalidate.Validator
 	required  []protoreflect.FieldDescriptor
 
 	isObject     bool
-	holdsValues  bool                           // some field takes any JSON, and keeps its numbers as doubles
-	setByServers map[protoreflect.FullName]bool // the OUTPUT_ONLY fields
+	holdsValues  bool // some field can take any JSON, and keeps its numbers as doubles
+	setByServers map[protoreflect.FullName]bool
 	secrets      map[protoreflect.FullName]bool // the fields in which a problem's path ends, since it could name a secret key
 }
 
@@ -43,6 +43,9 @@ type Config struct {
 	Types     *descriptor.Types
 	Packed    *packed.Types
 	Validator protovalidate.Validator
+
+	// SetByServers has the fields that a model cannot set.
+	SetByServers map[protoreflect.FullName]bool
 
 	// Required lists the top-level fields that must be sent, and that the schema does not ask for.
 	Required []protoreflect.FieldDescriptor
@@ -54,20 +57,17 @@ func NewDecoder(config Config) *Decoder {
 	d := &Decoder{
 		required:     config.Required,
 		input:        input,
+		packable:     config.Packed,
 		json:         protojson.UnmarshalOptions{Resolver: config.Packed},
 		validator:    config.Validator,
 		isObject:     descriptor.IsObject(input.Descriptor()),
-		setByServers: map[protoreflect.FullName]bool{},
+		setByServers: config.SetByServers,
 		secrets:      map[protoreflect.FullName]bool{},
 	}
 	for _, message := range descriptor.Reachable(input.Descriptor()) {
-		d.holdsValues = d.holdsValues || message.FullName() == descriptor.Value
+		d.holdsValues = d.holdsValues || message.FullName() == descriptor.Value || message.FullName() == descriptor.Any
 		for field := range descriptor.All(message.Fields()) {
-			options := annotation.Of(field, config.Types)
-			if options.OutputOnly {
-				d.setByServers[field.FullName()] = true
-			}
-			if options.Secret {
+			if annotation.Of(field, config.Types).Secret {
 				d.secrets[field.FullName()] = true
 			}
 		}
@@ -103,6 +103,9 @@ func (d *Decoder) Decode(args json.RawMessage) (proto.Message, error) {
 		return nil, err
 	}
 	if err := d.validate(message); err != nil {
+		return nil, err
+	}
+	if err := d.validateByMethod(message); err != nil {
 		return nil, err
 	}
 	return message, nil
@@ -154,7 +157,7 @@ func (d *Decoder) wordViolation(violation *validate.Violation) problem {
 	path := ""
 	for _, element := range violation.GetField().GetElements() {
 		if oneof := message.Oneofs().ByName(protoreflect.Name(element.GetFieldName())); oneof != nil {
-			return problem{path, "needs exactly one of " + strings.Join(descriptor.JSONNames(oneof), ", ")}
+			return problem{path, needsOneOf(oneof)}
 		}
 		field := message.Fields().ByNumber(protoreflect.FieldNumber(element.GetFieldNumber()))
 		if field == nil {

@@ -65,7 +65,10 @@ func (l *locator) message(message protoreflect.MessageDescriptor, value any, pat
 			field = message.Fields().ByTextName(key)
 		}
 		if field == nil {
-			continue // the host supplied it, since the schema is closed
+			continue // the "@type" of an Any, or what the host supplied
+		}
+		if object[key] == nil && !takesNull(field) {
+			continue // it is unset
 		}
 		oneof := field.ContainingOneof()
 		if earlier := given[field]; earlier != "" {
@@ -78,10 +81,15 @@ func (l *locator) message(message protoreflect.MessageDescriptor, value any, pat
 		before := len(l.problems)
 		l.field(field, object[key], member(path, key))
 		if l.secrets[field.FullName()] {
-			for i := before; i < len(l.problems); i++ {
-				l.problems[i].Path = member(path, key)
-			}
+			l.endPaths(before, member(path, key))
 		}
+	}
+}
+
+// endPaths puts the problems from first on at path, since a longer one could name a secret key.
+func (l *locator) endPaths(first int, path string) {
+	for i := first; i < len(l.problems); i++ {
+		l.problems[i].Path = path
 	}
 }
 
@@ -151,7 +159,33 @@ func (l *locator) wellKnown(message protoreflect.MessageDescriptor, value any, p
 	switch message.FullName() {
 	case descriptor.Struct, descriptor.ListValue, descriptor.Value:
 		l.roundedIntegers(value, path)
+	case descriptor.Any:
+		l.packed(value, path)
 	}
+}
+
+// packed checks the content of an Any that protojson accepts, and so may only round.
+func (l *locator) packed(value any, path string) {
+	object, _ := value.(map[string]any)
+	url, _ := object["@type"].(string)
+	found, err := l.packable.FindMessageByURL(url)
+	if err != nil { // it is empty
+		return
+	}
+	before := len(l.problems)
+	if descriptor.IsPlain(found.Descriptor()) {
+		l.message(found.Descriptor(), object, path)
+	} else {
+		l.message(found.Descriptor(), object["value"], member(path, "value"))
+	}
+	if l.packable.HasSecrets(found.Descriptor()) {
+		l.endPaths(before, path)
+	}
+}
+
+func takesNull(field protoreflect.FieldDescriptor) bool {
+	return field.Message() != nil && field.Message().FullName() == descriptor.Value ||
+		field.Enum() != nil && field.Enum().FullName() == descriptor.NullValue
 }
 
 func isKey(kind protoreflect.Kind, key string) bool {

@@ -31,7 +31,7 @@ func (b *builder) secretsInAny() *node {
 			if message.FullName() == descriptor.Any {
 				variant.Properties = append(variant.Properties, property{"value", b.secretsInAny()})
 			} else {
-				variant.AllOf = []*node{b.secretsIn(message)}
+				variant.Properties = append(variant.Properties, b.secretFields(message)...)
 			}
 			byType.AnyOf = append(byType.AnyOf, variant)
 		}
@@ -45,20 +45,22 @@ func (b *builder) secretsIn(message protoreflect.MessageDescriptor) *node {
 	if message.FullName() == descriptor.Any {
 		return b.secretsInAny()
 	}
-	return b.defineSecrets(message.FullName(), func() *node {
-		object := &node{}
-		for field := range descriptor.All(message.Fields()) {
-			marks := b.secretsInField(field)
-			if marks == nil {
-				continue
-			}
-			object.Properties = append(object.Properties, property{field.JSONName(), marks})
-			if message.Fields().ByJSONName(field.TextName()) == nil {
-				object.Properties = append(object.Properties, property{field.TextName(), marks})
-			}
+	return b.defineSecrets(message.FullName(), func() *node { return &node{Properties: b.secretFields(message)} })
+}
+
+// secretFields lists the fields of message that can hold a secret, under both their names.
+func (b *builder) secretFields(message protoreflect.MessageDescriptor) (list properties) {
+	for field := range descriptor.All(message.Fields()) {
+		marks := b.secretsInField(field)
+		if marks == nil {
+			continue
 		}
-		return object
-	})
+		list = append(list, property{field.JSONName(), marks})
+		if message.Fields().ByJSONName(field.TextName()) == nil {
+			list = append(list, property{field.TextName(), marks})
+		}
+	}
+	return list
 }
 
 // secretsInField returns nil if field can hold no secret.

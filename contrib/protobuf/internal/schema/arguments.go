@@ -149,9 +149,7 @@ func (b *builder) honoursRequired(field protoreflect.FieldDescriptor) bool {
 	if oneof := field.ContainingOneof(); oneof != nil && !oneof.IsSynthetic() {
 		return false
 	}
-	mask := b.root.Fields().ByName("update_mask")
-	isUpdate := mask != nil && mask.Message() != nil && mask.Message().FullName() == descriptor.FieldMask
-	return !isUpdate || field.ContainingMessage() == b.root
+	return !annotation.HasUpdateMask(b.root) || field.ContainingMessage() == b.root
 }
 
 // effectiveRules edits rules into those that protovalidate applies to field, or

@@ -18,7 +18,10 @@ import (
 type Source struct {
 	Validator protovalidate.Validator
 	Types     *descriptor.Types
-	Packed    *packed.Types // for an input
+
+	// These are for an input.
+	Packed       *packed.Types
+	SetByServers map[protoreflect.FullName]bool
 }
 
 // An Input describes the arguments of a tool.
@@ -109,7 +112,7 @@ func (b *builder) isHidden(field protoreflect.FieldDescriptor) bool {
 	if b.direction == forOutput {
 		return annotation.Of(field, b.Types).HiddenInResults()
 	}
-	return annotation.Of(field, b.Types).OutputOnly
+	return b.SetByServers[field.FullName()]
 }
 
 func (b *builder) document() (json.RawMessage, error) {
