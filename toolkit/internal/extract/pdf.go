@@ -7,12 +7,10 @@ import (
 	"io"
 	"regexp"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf16"
 
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/enums"
@@ -48,11 +46,14 @@ var pdfReaders = sync.OnceValues(func() (pdfium.Pool, error) {
 	})
 })
 
-// pdfMarks drops PDFium's marks for a word split across lines.
-var pdfMarks = strings.NewReplacer("\x02", "", "\ufffe", "", "\x00", "")
+// hyphenMarks are what PDFium puts for a hyphen at the end of a line.
+const hyphenMarks = "\x02\ufffe"
 
-// typedRule matches a line that was drawn with characters.
-var typedRule = regexp.MustCompile(`^ *[-=─]{10,} *$`)
+var (
+	// syllableMark is within a word. Any other hyphen is a part of the text, as in AB-1234.
+	syllableMark = regexp.MustCompile(`[` + hyphenMarks + `](\p{Ll})`)
+	otherMarks   = strings.NewReplacer("\x02", "-", "\ufffe", "-", filler, "")
+)
 
 func readPDF(ctx context.Context, data []byte) ([]string, error) {
 	pool, err := pdfReaders()
@@ -95,23 +96,37 @@ func pdfPages(reader pdfium.Pdfium, data []byte) ([]string, error) {
 			return nil, fmt.Errorf("page %d of the PDF is damaged or too large", i+1)
 		}
 		laidOut = append(laidOut, blocks)
-		size += len(cleanText(blocks))
+		size += textBytes(blocks)
 		if size > maxTextBytes {
 			return nil, errTooIntricate
 		}
 	}
-	if size == 0 {
-		return nil, errors.New("it is a PDF with no text, such as a scan")
-	}
 	var pages []string
-	for _, blocks := range laidOut {
+	for _, blocks := range laidOut { // only now, since a later page may add to a table's last row
 		pages = append(pages, cleanText(blocks))
+	}
+	if strings.Join(pages, "") == "" {
+		return nil, errors.New("it is a PDF with no text, such as a scan")
 	}
 	return pages, nil
 }
 
+func textBytes(blocks []pdfBlock) int {
+	size := 0
+	for _, block := range blocks {
+		size += len(block.text)
+		for _, row := range block.rows {
+			for _, cell := range row {
+				size += len(cell) + len(" | ")
+			}
+		}
+	}
+	return size
+}
+
 func cleanText(blocks []pdfBlock) string {
-	return strings.TrimSpace(text.Plain(pdfMarks.Replace(pageText(blocks))))
+	joined := syllableMark.ReplaceAllString(pageText(blocks), "$1")
+	return strings.TrimSpace(text.Plain(otherMarks.Replace(joined)))
 }
 
 func pdfPage(reader pdfium.Pdfium, layout *pdfLayout, page requests.Page) ([]pdfBlock, error) {
@@ -159,114 +174,6 @@ func (f pdfFrame) shown(box structs.FPDF_FS_RECTF) structs.FPDF_FS_RECTF {
 		return structs.FPDF_FS_RECTF{Left: f.width - box.Top, Right: f.width - box.Bottom, Bottom: box.Left, Top: box.Right}
 	}
 	return box
-}
-
-// pdfLines returns the lines of a page in the order that they were drawn, which keeps columns of prose apart.
-func pdfLines(reader pdfium.Pdfium, page requests.Page, frame pdfFrame) ([]pdfLine, error) {
-	loaded, err := reader.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _, _ = reader.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage}) }()
-	count, err := reader.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
-	if err != nil || count.Count <= 0 {
-		return nil, err
-	}
-	whole, err := reader.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: count.Count})
-	if err != nil {
-		return nil, err
-	}
-	// PDFium counts in UTF-16. If the count differs, it left characters out, and their places cannot be matched up.
-	isPlaced := utf16Length(whole.Text) == count.Count
-	box := func(index int) structs.FPDF_FS_RECTF {
-		found, err := reader.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: loaded.TextPage, Index: index})
-		if err != nil {
-			return structs.FPDF_FS_RECTF{}
-		}
-		return frame.shown(found.Rect)
-	}
-	var lines []pdfLine
-	index := 0
-	for content := range strings.SplitSeq(whole.Text, "\r\n") {
-		var found []phrase
-		if isPlaced {
-			found = phrases(content, index, box)
-		}
-		for _, line := range splitByHeight(pdfLine{text: content, phrases: found}) {
-			last := len(lines) - 1
-			switch {
-			case typedRule.MatchString(line.text): // it would cut a table off from its header
-			case last >= 0 && lines[last].continuesIn(line):
-				lines[last].text += " " + line.text
-				lines[last].phrases = append(lines[last].phrases, line.phrases...)
-			default:
-				lines = append(lines, line)
-			}
-		}
-		index += utf16Length(content) + len("\r\n")
-	}
-	isDrawnApart := func(before, word pdfWord) bool {
-		// PDFium gives one rectangle for each piece of text that was drawn.
-		last := before.index + utf16Length(before.text) - 1
-		pieces, err := reader.FPDFText_CountRects(&requests.FPDFText_CountRects{TextPage: loaded.TextPage, StartIndex: last, Count: word.index - last + 1})
-		return err == nil && pieces.Count > 1
-	}
-	return cutTightCells(lines, isDrawnApart), nil
-}
-
-// phrases cuts a line where a gap is wider than its letters are tall, or its height changes.
-// Index is that of its first character. It returns nil if the text does not run from left to right.
-func phrases(line string, index int, box func(index int) structs.FPDF_FS_RECTF) []phrase {
-	var found []phrase
-	for word := range strings.SplitSeq(line, " ") {
-		length := utf16Length(word)
-		if length > 0 {
-			first := box(index)
-			last := box(index + length - 1)
-			if last.Bottom >= first.Top || last.Top <= first.Bottom {
-				return nil
-			}
-			next := phrase{band: band{float64(first.Left), float64(last.Right)}, bottom: float64(first.Bottom), top: float64(first.Top), text: word}
-			next.words = []pdfWord{{band: next.band, text: word, index: index}}
-			if n := len(found); n > 0 && found[n-1].isLevelWith(next) && next.left-found[n-1].right < 0.9*(next.top-next.bottom) {
-				found[n-1].text += " " + word
-				found[n-1].words = append(found[n-1].words, next.words...)
-				found[n-1].right = max(found[n-1].right, next.right)
-			} else {
-				found = append(found, next)
-			}
-		}
-		index += length + 1
-	}
-	if slices.ContainsFunc(found, func(p phrase) bool { return p.right <= p.left }) {
-		return nil
-	}
-	return found
-}
-
-// splitByHeight undoes PDFium's joining of the rows of a sparse page, whose text it takes to run downwards.
-func splitByHeight(joined pdfLine) []pdfLine {
-	var lines []pdfLine
-	for i, p := range joined.phrases {
-		if i == 0 || !joined.phrases[i-1].isLevelWith(p) {
-			lines = append(lines, pdfLine{})
-		}
-		line := &lines[len(lines)-1]
-		line.text = strings.TrimPrefix(line.text+" "+p.text, " ")
-		line.phrases = append(line.phrases, p)
-	}
-	if len(lines) < 2 {
-		return []pdfLine{joined}
-	}
-	return lines
-}
-
-func utf16Length(s string) int {
-	length := 0
-	for _, r := range s {
-		length += utf16.RuneLen(r)
-	}
-	return length
 }
 
 // blankPages returns a caveat that names the pages with no text, or "".

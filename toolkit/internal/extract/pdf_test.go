@@ -131,31 +131,105 @@ func TestAPDFFormShowsWhatWasFilledIn(t *testing.T) {
 }
 
 func TestCellsThatNearlyTouchStayInTheirColumns(t *testing.T) {
-	// drawAt draws each text at its distance from the left edge. A digit is 5.56 points wide.
-	drawAt := func(y int, cells map[int]string) string {
-		drawing := ""
-		for _, x := range slices.Sorted(maps.Keys(cells)) {
-			drawing += fmt.Sprintf("BT /F 10 Tf %d %d Td (%s) Tj ET\n", x, y, cells[x])
-		}
-		return drawing
-	}
-	names := drawAt(400, map[int]string{70: "Item", 150: "Qty", 200: "Town"})
+	names := drawAt(400, map[int]string{700: "Item", 1500: "Qty", 2000: "Town"})
 	const header = "| Item | Qty | Town |\n|---|---|---|\n"
 	for name, c := range map[string]struct{ drawn, want string }{
 		"a number set right, then text": {
-			names + drawAt(385, map[int]string{70: "Bolts", 180: "120", 200: "Oslo"}) + drawAt(370, map[int]string{70: "Nuts", 200: "New York"}),
+			names + drawAt(385, map[int]string{700: "Bolts", 1800: "120", 2000: "Oslo"}) + drawAt(370, map[int]string{700: "Nuts", 2000: "New York"}),
 			header + "| Bolts | 120 | Oslo |\n| Nuts |  | New York |",
 		},
 		"names that fill their cells": {
-			drawAt(400, map[int]string{70: "Item", 150: "Ordered", 190: "Shipped"}) +
-				drawAt(385, map[int]string{70: "Bolts", 175: "12", 215: "10"}) + drawAt(370, map[int]string{70: "Nuts", 215: "30"}),
+			drawAt(400, map[int]string{700: "Item", 1500: "Ordered", 1900: "Shipped"}) +
+				drawAt(385, map[int]string{700: "Bolts", 1750: "12", 2150: "10"}) + drawAt(370, map[int]string{700: "Nuts", 2150: "30"}),
 			"| Item | Ordered | Shipped |\n|---|---|---|\n| Bolts | 12 | 10 |\n| Nuts |  | 30 |",
 		},
+		"a number that touches the text after it": {
+			names + drawAt(385, map[int]string{700: "Bolts", 1833: "120", 2000: "Oslo"}) + drawAt(370, map[int]string{700: "Nuts", 1944: "7", 2000: "Rome"}),
+			header + "| Bolts | 120 | Oslo |\n| Nuts | 7 | Rome |",
+		},
+		"a sign drawn apart from its number": {
+			names + drawAt(385, map[int]string{700: "Bolts", 1500: "-", 1533: "120", 2000: "Oslo"}) + drawAt(370, map[int]string{700: "Nuts", 1533: "340", 2000: "Rome"}),
+			header + "| Bolts | -120 | Oslo |\n| Nuts | 340 | Rome |",
+		},
+		"a centred heading above short and long values": {
+			drawAt(400, map[int]string{950: "Item", 1500: "Qty", 2000: "Town"}) + drawAt(385, map[int]string{700: "Pins", 1500: "1", 2000: "Oslo"}) +
+				drawAt(370, map[int]string{700: "Steel wire rope", 1500: "2", 2000: "Rome"}),
+			header + "| Pins | 1 | Oslo |\n| Steel wire rope | 2 | Rome |",
+		},
+		"a cell across two columns": {
+			names + drawAt(385, map[int]string{700: "Pins", 1500: "1", 2000: "Oslo"}) + drawAt(370, map[int]string{700: "Nuts", 1500: "no longer made"}) +
+				drawAt(355, map[int]string{700: "Bolts", 2000: "Rome"}),
+			header + "| Pins | 1 | Oslo |\n| Nuts | no longer made | no longer made |\n| Bolts |  | Rome |",
+		},
 		"a caption drawn in two parts": {
-			drawAt(415, map[int]string{70: "Table 1.", 110: "What is in stock"}) + names + drawAt(385, map[int]string{70: "Bolts", 150: "120", 200: "Oslo"}),
+			drawAt(415, map[int]string{700: "Table 1.", 1100: "What is in stock"}) + names + drawAt(385, map[int]string{700: "Bolts", 1500: "120", 2000: "Oslo"}),
 			"Table 1. What is in stock\n\n" + header + "| Bolts | 120 | Oslo |",
 		},
 	} {
 		assert.Equal(t, []string{c.want}, pdfPages(t, rawPDF("", "", [2]string{"", c.drawn})), name)
 	}
+}
+
+// drawAt draws each text at its distance from the left edge, in tenths of a point. A digit is 55.6 of them wide.
+func drawAt(y int, cells map[int]string) string {
+	drawing := ""
+	for _, x := range slices.Sorted(maps.Keys(cells)) {
+		drawing += fmt.Sprintf("BT /F 10 Tf %.1f %d Td (%s) Tj ET\n", float64(x)/10, y, cells[x])
+	}
+	return drawing
+}
+
+// drawDigits draws one digit at a time, as a browser does.
+func drawDigits(x float64, y int, digits string) string {
+	drawing := ""
+	for i, digit := range digits {
+		drawing += fmt.Sprintf("BT /F 10 Tf %.2f %d Td (%c) Tj ET\n", x+5.56*float64(i), y, digit)
+	}
+	return drawing
+}
+
+func TestCellsThatTouchAreToldApart(t *testing.T) {
+	rows := [][]string{{"2024", "2025", "2026"}, {"1111", "2345", "6789"}}
+	const want = "| 2024 | 2025 | 2026 |\n|---|---|---|\n| 1111 | 2345 | 6789 |"
+
+	t.Run("by their rules", func(t *testing.T) {
+		drawing := "0.5 w 92.6 380 m 92.6 412 l S 115.6 380 m 115.6 412 l S\n"
+		for y, row := range rows {
+			for x, cell := range row {
+				drawing += drawDigits(70+23*float64(x), 400-15*y, cell)
+			}
+		}
+		assert.Equal(t, []string{want}, pdfPages(t, rawPDF("", "", [2]string{"", drawing})))
+	})
+	t.Run("by their tags", func(t *testing.T) {
+		var drawing, objects, cells string
+		for i, cell := range slices.Concat(rows...) {
+			drawing += fmt.Sprintf("/P <</MCID %d>> BDC %s EMC\n", i, drawDigits(70+22.24*float64(i%3), 400-15*(i/3), cell))
+			objects += fmt.Sprintf("%d 0 obj <</Type/StructElem/S/TD/P 5 0 R/Pg 10 0 R/K %d>> endobj\n", 20+i, i)
+			cells += fmt.Sprintf("%d 0 R ", 20+i)
+		}
+		objects += "4 0 obj <</Type/StructTreeRoot/K 5 0 R/ParentTree<</Nums[0 [" + cells + "]]>>>> endobj\n" +
+			"5 0 obj <</Type/StructElem/S/Table/P 4 0 R/K[" + cells + "]>> endobj\n"
+		file := rawPDF("/MarkInfo<</Marked true>>/StructTreeRoot 4 0 R", objects, [2]string{"/StructParents 0", drawing})
+		assert.Equal(t, []string{want}, pdfPages(t, file))
+	})
+	t.Run("not by their letters", func(t *testing.T) {
+		drawing := ""
+		for y, row := range rows {
+			for x, cell := range row {
+				drawing += drawDigits(70+60*float64(x), 400-15*y, cell)
+			}
+		}
+		assert.Equal(t, []string{want}, pdfPages(t, rawPDF("", "", [2]string{"", drawing})))
+	})
+}
+
+func TestARaisedDigitIsNoPartOfItsNumber(t *testing.T) {
+	drawing := drawAt(400, map[int]string{700: "10"}) + "BT /F 6 Tf 81.12 404 Td (3) Tj ET"
+	assert.Equal(t, []string{"10^(3)"}, pdfPages(t, rawPDF("", "", [2]string{"", drawing})))
+}
+
+func TestAHyphenAtTheEndOfALineIsDroppedOnlyFromAWord(t *testing.T) {
+	drawing := drawRow(400, "The order is for part AB-\n1234 and for its docu-\nments")
+	assert.Equal(t, "The order is for part AB-1234 and for its documents", strings.Join(strings.Fields(pdfPages(t, rawPDF("", "", [2]string{"", drawing}))[0]), " "))
 }

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -14,20 +15,34 @@ import (
 // A band is a stretch across the page.
 type band struct{ left, right float64 }
 
-func (b band) overlaps(other band) bool { return b.left < other.right && other.left < b.right }
+func (b band) width() float64 { return b.right - b.left }
+
+// overlaps is false for bands that only touch.
+func (b band) overlaps(other band) bool {
+	return b.left+slack < other.right && other.left+slack < b.right
+}
 
 // A phrase is words with no wide gap between them. Heights are counted up from the foot of the page.
 type phrase struct {
 	band
 	bottom, top float64
-	text        string
-	words       []pdfWord
+	runs        []run
+}
+
+func (p phrase) height() float64 { return p.top - p.bottom }
+
+func (p phrase) text() string {
+	var out strings.Builder
+	for _, r := range p.runs {
+		out.WriteString(r.spaced())
+	}
+	return strings.TrimPrefix(out.String(), " ")
 }
 
 // isLevelWith allows for a raised or lowered letter.
 func (p phrase) isLevelWith(other phrase) bool {
 	shared := min(p.top, other.top) - max(p.bottom, other.bottom)
-	return shared > min(p.top-p.bottom, other.top-other.bottom)/4
+	return shared > min(p.height(), other.height())/4
 }
 
 // A pdfLine has no phrases if its places are not known.
@@ -36,13 +51,12 @@ type pdfLine struct {
 	phrases []phrase
 }
 
-// continuesIn reports whether next stands to the right of l, at the same height. PDFium ends a line at a very wide gap.
-func (l pdfLine) continuesIn(next pdfLine) bool {
-	if len(l.phrases) == 0 || len(next.phrases) == 0 {
-		return false
+func lineOf(phrases []phrase) pdfLine {
+	var texts []string
+	for _, p := range phrases {
+		texts = append(texts, p.text())
 	}
-	last, first := l.phrases[len(l.phrases)-1], next.phrases[0]
-	return first.left > last.right && math.Abs(first.bottom-last.bottom) < 1
+	return pdfLine{text: strings.Join(texts, " "), phrases: phrases}
 }
 
 const (
@@ -185,8 +199,10 @@ func findTable(lines []pdfLine, known []band) pdfTable {
 		if i == 0 && known == nil && !startsRow(lines) || i-found.lines > maxFirstCellLines {
 			break
 		}
-		grown, fits := withLine(columns, line)
-		if !fits {
+		grown, fits := withLine(joinBridged(columns, line, lines[:i], known), line)
+		if !fits && (found.lines > 1 || known != nil) && hasMergedCell(line, columns, lowest) {
+			grown = columns
+		} else if !fits {
 			break
 		}
 		// A line of one phrase is surely a cell if it stands in a later column, and close under the rest.
@@ -222,13 +238,59 @@ func startsRow(lines []pdfLine) bool {
 	})
 }
 
+// hasMergedCell reports whether a line that does not fit the columns is still their next row, with a cell across several.
+// Lowest is the bottom of the rows so far.
+func hasMergedCell(line pdfLine, columns []band, lowest float64) bool {
+	if len(line.phrases) < 2 || len(columns) < leastColumns || line.phrases[0].top < lowest-2*line.phrases[0].height() {
+		return false
+	}
+	covered := make([]int, len(line.phrases))
+	for _, column := range columns {
+		within := 0
+		for i, p := range line.phrases {
+			if p.overlaps(column) {
+				within++
+				covered[i]++
+			}
+		}
+		if within > 1 {
+			return false
+		}
+	}
+	return slices.Min(covered) == 1
+}
+
+// joinBridged makes one column of two that a cell of line reaches into, if no row so far has text in both.
+// That is how a centred heading and a short value under it start out.
+func joinBridged(columns []band, line pdfLine, earlier []pdfLine, known []band) []band {
+	if len(line.phrases) < 2 {
+		return columns
+	}
+	for x := len(columns) - 1; x > 0; x-- {
+		left, right := columns[x-1], columns[x]
+		if !slices.ContainsFunc(line.phrases, func(p phrase) bool { return p.overlaps(left) && p.overlaps(right) }) {
+			continue
+		}
+		fillsBoth := func(row pdfLine) bool { return row.reaches(left) && row.reaches(right) }
+		areKnown := slices.ContainsFunc(known, left.overlaps) && slices.ContainsFunc(known, right.overlaps)
+		if !areKnown && !slices.ContainsFunc(earlier, fillsBoth) {
+			columns = slices.Concat(columns[:x-1], []band{{left.left, right.right}}, columns[x+1:])
+		}
+	}
+	return columns
+}
+
+func (l pdfLine) reaches(column band) bool {
+	return slices.ContainsFunc(l.phrases, func(p phrase) bool { return p.overlaps(column) })
+}
+
 // withLine widens or adds a column for each phrase. A line does not fit if a phrase
 // crosses two columns, or two phrases share one.
 func withLine(columns []band, line pdfLine) (grown []band, fits bool) {
 	grown = slices.Clone(columns)
 	last := -1
 	for _, p := range line.phrases {
-		i := slices.IndexFunc(grown, func(column band) bool { return column.right > p.left })
+		i := slices.IndexFunc(grown, func(column band) bool { return column.right > p.left+slack })
 		if i < 0 {
 			i = len(grown)
 		}
@@ -249,8 +311,10 @@ func fillColumns(lines []pdfLine, columns []band) [][]string {
 	for y, line := range lines {
 		grid[y] = make([]string, len(columns))
 		for _, p := range line.phrases {
-			if x := slices.IndexFunc(columns, p.overlaps); x >= 0 {
-				grid[y][x] = p.text
+			for x, column := range columns {
+				if p.overlaps(column) { // a merged cell stands in each of its columns
+					grid[y][x] = p.text()
+				}
 			}
 		}
 	}
@@ -267,13 +331,13 @@ func joinSplitColumns(rows [][]string) [][]string {
 	for _, row := range rows {
 		grid = append(grid, slices.Clone(row))
 	}
-	isHeadingAlone := func(x int) bool {
-		return !slices.ContainsFunc(grid[1:], func(row []string) bool { return row[x] != "" })
+	isHeadingAlone := func(x, beside int) bool { // a merged cell stands in both columns
+		return !slices.ContainsFunc(grid[1:], func(row []string) bool { return row[x] != "" && row[x] != row[beside] })
 	}
 	for x := len(grid[0]) - 1; x > 0; x-- {
-		if grid[0][x] == "" && isHeadingAlone(x-1) || grid[0][x-1] == "" && isHeadingAlone(x) && x > 1 {
+		if grid[0][x] == "" && isHeadingAlone(x-1, x) || grid[0][x-1] == "" && isHeadingAlone(x, x-1) {
 			for y, row := range grid {
-				row[x-1] = strings.TrimSpace(row[x-1] + " " + row[x])
+				row[x-1] = cmp.Or(row[x-1], row[x])
 				grid[y] = slices.Delete(row, x, x+1)
 			}
 		}

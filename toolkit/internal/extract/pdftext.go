@@ -1,0 +1,338 @@
+package extract
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/klippa-app/go-pdfium"
+	"github.com/klippa-app/go-pdfium/references"
+	"github.com/klippa-app/go-pdfium/requests"
+)
+
+const (
+	lineBreak = "\r\n"
+	// filler stands for a character that was removed, so that the others keep their numbers.
+	filler = "\x00"
+
+	// widestSpace is how far apart words usually are at most, as a share of their height.
+	widestSpace = 0.3
+)
+
+// typedRule matches a line that was drawn with characters.
+var typedRule = regexp.MustCompile(`^ *[-=─]{10,} *$`)
+
+// A pdfText is the characters of one page. PDFium numbers them in UTF-16.
+type pdfText struct {
+	reader pdfium.Pdfium
+	handle references.FPDF_TEXTPAGE
+	frame  pdfFrame
+	tags   pdfTags
+	rules  pdfRules
+
+	addedSpaces map[int]bool // those that the file does not have, and PDFium put in a gap
+	// Most programs draw each cell with a stroke of its own. TeX draws a whole line, with gaps
+	// for spaces, and a browser draws each letter. Then only the size of a gap tells anything.
+	drawsByCell bool
+}
+
+// pdfLines returns the lines of a page in the order that they were drawn, which keeps columns of prose apart.
+func pdfLines(reader pdfium.Pdfium, page requests.Page, frame pdfFrame) ([]pdfLine, error) {
+	loaded, err := reader.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _, _ = reader.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage}) }()
+	count, err := reader.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
+	if err != nil || count.Count <= 0 {
+		return nil, err
+	}
+	whole, err := reader.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: count.Count})
+	if err != nil {
+		return nil, err
+	}
+	if utf16Length(whole.Text) != count.Count { // PDFium left characters out, so their places cannot be matched up
+		return []pdfLine{{text: whole.Text}}, nil
+	}
+	t := pdfText{reader: reader, handle: loaded.TextPage, frame: frame, tags: readTags(reader, page)}
+	if t.tags.cells == 0 {
+		t.rules = readRules(reader, page, frame)
+	}
+	content := t.withoutFalseBreaks(whole.Text)
+	t.survey(content)
+	var lines []pdfLine
+	index := 0
+	for line := range strings.SplitSeq(content, lineBreak) {
+		for _, part := range splitByHeight(pdfLine{text: line, phrases: t.phrases(line, index)}) {
+			if !typedRule.MatchString(part.text) { // it would cut a table off from its header
+				lines = append(lines, part)
+			}
+		}
+		index += utf16Length(line + lineBreak)
+	}
+	return cutTightCells(lines, t.drawsByCell), nil
+}
+
+// withoutFalseBreaks removes the line breaks that PDFium puts at a very wide gap, and on a sparse page even within a word.
+func (t *pdfText) withoutFalseBreaks(content string) string {
+	var out strings.Builder
+	index := 0
+	for line := range strings.SplitSeq(content, lineBreak) {
+		if index > 0 {
+			before := t.box(index - len(lineBreak) - 1)
+			after := t.box(index)
+			gap := after.left - before.right
+			isInWord := !strings.HasSuffix(out.String(), " ") && !strings.HasPrefix(line, " ")
+			isNext := before.isLevelWith(after) && math.Abs(gap) < after.height()/2 // one of them may be raised
+			switch {
+			case isNext && isInWord && gap < after.height()/8:
+				out.WriteString(filler + filler)
+			case isNext, gap > 0 && math.Abs(after.bottom-before.bottom) < 1:
+				out.WriteString(filler + " ")
+			default:
+				out.WriteString(lineBreak)
+			}
+		}
+		out.WriteString(line)
+		index += utf16Length(line + lineBreak)
+	}
+	return out.String()
+}
+
+// survey finds out how the page's text was drawn.
+func (t *pdfText) survey(content string) {
+	t.addedSpaces = map[int]bool{}
+	units := utf16.Encode([]rune(content))
+	for index, unit := range units {
+		if unit == ' ' {
+			found, err := t.reader.FPDFText_IsGenerated(&requests.FPDFText_IsGenerated{TextPage: t.handle, Index: index})
+			if err == nil && found.IsGenerated {
+				t.addedSpaces[index] = true
+			}
+		}
+	}
+	strokes := t.strokes(0, len(units)-1)
+	added := len(t.addedSpaces)
+	hasOwnSpaces := 10*added < 9*strings.Count(content, " ") // the few of a picture's labels do not count
+	drawsEachWord := added+strings.Count(content, lineBreak) < strokes
+	t.drawsByCell = (hasOwnSpaces || drawsEachWord) && !t.drawsByLetter(content)
+}
+
+// drawsByLetter reports whether any word of the page has about as many strokes as letters.
+func (t *pdfText) drawsByLetter(content string) bool {
+	index := 0
+	for word := range strings.SplitSeq(strings.ReplaceAll(content, lineBreak, "  "), " ") {
+		length := utf16Length(word)
+		letters := length - strings.Count(word, filler)
+		if letters > 3 && 4*t.strokes(index, index+length-1) > 3*letters {
+			return true
+		}
+		index += length + 1
+	}
+	return false
+}
+
+// tellsCells reports whether the page has anything but the size of gaps to go by.
+func (t *pdfText) tellsCells() bool { return t.drawsByCell || t.tags.cells > 0 || len(t.rules) > 0 }
+
+// box returns an empty phrase that stands where a character does.
+func (t *pdfText) box(index int) phrase {
+	found, err := t.reader.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: t.handle, Index: index})
+	if err != nil {
+		return phrase{}
+	}
+	box := t.frame.shown(found.Rect)
+	return phrase{band: band{float64(box.Left), float64(box.Right)}, bottom: float64(box.Bottom), top: float64(box.Top)}
+}
+
+// strokes returns with how many commands the characters from first to last were drawn.
+func (t *pdfText) strokes(first, last int) int {
+	found, err := t.reader.FPDFText_CountRects(&requests.FPDFText_CountRects{TextPage: t.handle, StartIndex: first, Count: last - first + 1})
+	if err != nil {
+		return 1
+	}
+	return found.Count
+}
+
+// A joint is how surely a cell starts between two characters of a line.
+type joint int
+
+const (
+	sameCell  joint = iota // or neither is in a table
+	maybeCell              // the second may start a cell
+	newCell
+)
+
+// joint judges two characters that have nothing but spaces between them, or else the ends of a word.
+func (t *pdfText) joint(first, last int) joint {
+	before, isTagged := t.tags.cellAt(t.handle, first)
+	after, isAlsoTagged := t.tags.cellAt(t.handle, last)
+	switch {
+	case len(t.rules) > 0 && t.rules.divide(t.box(first), t.box(last)):
+		return newCell
+	case isTagged && isAlsoTagged && before == after:
+		return sameCell
+	case isTagged && isAlsoTagged:
+		return newCell
+	case t.drawsByCell && t.addedSpaces[last-1], t.strokes(first, last) > 1:
+		return maybeCell
+	}
+	return sameCell
+}
+
+// pieces cuts a word that starts at index wherever a cell may start within it, as when two cells touch.
+func (t *pdfText) pieces(word string, index int) []string {
+	last := index + utf16Length(word) - 1
+	if t.strokes(index, last) < 2 && len(t.rules) == 0 {
+		return []string{word}
+	}
+	least := newCell
+	if t.drawsByCell && t.withPower(word, index) == word {
+		least = maybeCell
+	}
+	if t.joint(index, last) < least {
+		return []string{word}
+	}
+	var pieces []string
+	start := 0
+	previous := index
+	for at, r := range word {
+		if at > 0 && string(r) != filler {
+			if t.joint(previous, index) >= least {
+				pieces = append(pieces, word[start:at])
+				start = at
+			}
+			previous = index
+		}
+		index += utf16.RuneLen(r)
+	}
+	return append(pieces, word[start:])
+}
+
+// phrases cuts a line where a cell surely starts: by its tags, after a gap wider than its letters are tall, or at another height.
+// Index is that of its first character. It returns nil if the text does not run from left to right.
+func (t *pdfText) phrases(line string, index int) []phrase {
+	mayTouch := len(t.rules) > 0 || t.tellsCells() && t.strokes(index, index+utf16Length(line)-1) > 1
+	var found []phrase
+	previous := 0 // the last character that is not a space
+	for spelled := range strings.SplitSeq(line, " ") {
+		word := strings.TrimRight(spelled, filler)
+		var pieces []string
+		if len(word) > 1 && mayTouch && !strings.ContainsAny(word, hyphenMarks) {
+			pieces = t.pieces(word, index)
+		} else if word != "" {
+			pieces = []string{word}
+		}
+		start := index
+		for i, piece := range pieces {
+			next, isLevel := t.word(piece, start)
+			if !isLevel {
+				return nil
+			}
+			next.runs[0].isUnspaced = i > 0
+			found = t.add(found, next, previous, start)
+			previous = start + utf16Length(strings.TrimRight(piece, filler)) - 1
+			start += utf16Length(piece)
+		}
+		index += utf16Length(spelled) + 1
+	}
+	if slices.ContainsFunc(found, func(p phrase) bool { return p.right <= p.left }) {
+		return nil
+	}
+	return found
+}
+
+// word returns a phrase of the word that starts at index, and whether its ends are at the same height.
+func (t *pdfText) word(spelled string, index int) (word phrase, isLevel bool) {
+	inLine := strings.TrimRight(spelled, filler)
+	if at := strings.IndexAny(spelled, hyphenMarks); at > 0 { // the word stays whole, in the line where it starts
+		inLine = spelled[:at]
+	}
+	word = t.box(index)
+	last := t.box(index + utf16Length(inLine) - 1)
+	word.right = last.right
+	word.runs = []run{{band: word.band, text: strings.ReplaceAll(t.withPower(spelled, index), filler, "")}}
+	return word, last.bottom < word.top && last.top > word.bottom
+}
+
+// withPower marks raised digits after a number in a word that starts at index, or 10³ would read as 103.
+func (t *pdfText) withPower(word string, index int) string {
+	const digits = "0123456789"
+	first := strings.IndexAny(word, digits)
+	last := strings.LastIndexAny(word, digits)
+	if first == last || strings.ContainsAny(word, hyphenMarks) {
+		return word
+	}
+	boxAt := func(offset int) phrase { return t.box(index + utf16Length(word[:offset])) }
+	base := boxAt(first)
+	isRaised := func(box phrase) bool {
+		return box.bottom > base.bottom+base.height()/5 && box.height() < 0.9*base.height()
+	}
+	if !isRaised(boxAt(last)) {
+		return word
+	}
+	for at := range word {
+		if at > first && isRaised(boxAt(at)) {
+			return word[:at] + "^(" + word[at:last+1] + ")" + word[last+1:]
+		}
+	}
+	return word
+}
+
+// add puts a word that starts at index into a new phrase, into a new run, or into the run that ends at previous.
+func (t *pdfText) add(line []phrase, word phrase, previous, index int) []phrase {
+	if len(line) == 0 {
+		return append(line, word)
+	}
+	p := &line[len(line)-1]
+	next := word.runs[0]
+	gap := word.left - p.right
+	if !p.isLevelWith(word) && !next.isUnspaced || gap >= 0.9*word.height() {
+		return append(line, word)
+	}
+	isTelling := t.drawsByCell || gap > widestSpace*word.height()
+	j := sameCell
+	if isTelling || t.tellsCells() {
+		j = t.joint(previous, index)
+	}
+	if j == newCell {
+		return append(line, word)
+	}
+	p.right = max(p.right, word.right)
+	// Some programs end each cell with a space, which does not reach the next.
+	hasOwnSpace := !next.isUnspaced && !t.addedSpaces[index-1]
+	if j == maybeCell && isTelling && (!hasOwnSpace || word.left-t.box(index-1).right > word.height()/4) {
+		p.runs = append(p.runs, next)
+		return line
+	}
+	last := &p.runs[len(p.runs)-1]
+	last.text += next.spaced()
+	last.right = p.right
+	return line
+}
+
+// splitByHeight undoes PDFium's joining of the rows of a sparse page, whose text it takes to run downwards.
+func splitByHeight(joined pdfLine) []pdfLine {
+	if len(joined.phrases) == 0 {
+		return []pdfLine{joined}
+	}
+	var lines []pdfLine
+	start := 0
+	for i := 1; i < len(joined.phrases); i++ {
+		if !joined.phrases[i-1].isLevelWith(joined.phrases[i]) {
+			lines = append(lines, lineOf(joined.phrases[start:i:i]))
+			start = i
+		}
+	}
+	return append(lines, lineOf(joined.phrases[start:]))
+}
+
+func utf16Length(s string) int {
+	length := 0
+	for _, r := range s {
+		length += utf16.RuneLen(r)
+	}
+	return length
+}
