@@ -15,9 +15,11 @@ import (
 func (s *Scanner) String() (string, bool) {
 	src, start := s.Src, s.Pos+1
 	end := start
+	var seen uint64
 	for ; end <= len(src)-8; end += 8 {
 		w := loadAt(addressOf(src), end)
-		stops := (suspects(w) | w | (w ^ lowBits*'<' - lowBits)) & highBits
+		seen |= w
+		stops := (suspects(w) | (w ^ lowBits*'<' - lowBits)) &^ w & highBits
 		if stops == 0 {
 			continue
 		}
@@ -25,20 +27,23 @@ func (s *Scanner) String() (string, bool) {
 		if src[end] != '"' {
 			break
 		}
+		if seen&highBits != 0 && !isUTF8(src[start:end]) {
+			return "", false
+		}
 		s.Pos = end + 1
 		return src[start:end], true
 	}
 	return s.anyString(start, end)
 }
 
-// anyString reads a string whose content begins at start, and is plain ASCII up to checked.
-func (s *Scanner) anyString(start, checked int) (string, bool) {
+// anyString reads a string whose content begins at start, and has no special byte before plain.
+func (s *Scanner) anyString(start, plain int) (string, bool) {
 	s.MayHaveReadTag = true
-	end := plainEnd(s.Src, checked)
+	end := plainEnd(s.Src, plain)
 	if end == len(s.Src) || s.Src[end] != '"' {
 		return s.unescape(start, end)
 	}
-	if !isUTF8(s.Src[checked:end]) {
+	if !isUTF8(s.Src[start:end]) {
 		return "", false
 	}
 	s.Pos = end + 1
@@ -128,7 +133,6 @@ const blockSize = 64
 // It finds all the special bytes of a block first, so that the search for one
 // does not wait for the one before.
 func unescapeBlocks(out []byte, in string) (read, written int) {
-
 	// to never gets ahead of from, and no access is more than a block past the present one.
 	inStart, outStart := addressOf(in), unsafe.Pointer(unsafe.SliceData(out[:len(in)]))
 	from, to := inStart, outStart
