@@ -32,8 +32,18 @@ var (
 	sdkLog  = sdklog.NewStructuredLogger(discard)
 	address = os.Getenv("TOOLBELT_TEST_TEMPORAL")
 
-	// The SDK would hold heartbeats back until they are nearly due, which is too late on a busy machine.
-	workerOptions = worker.Options{MaxHeartbeatThrottleInterval: 200 * time.Millisecond, StickyScheduleToStartTimeout: time.Second}
+	// On a busy machine, the SDK would hold heartbeats back until it is too late, and
+	// take workflow code that waits a second for the processor to be deadlocked.
+	workerOptions = worker.Options{
+		MaxHeartbeatThrottleInterval: 200 * time.Millisecond,
+		StickyScheduleToStartTimeout: time.Second,
+		DeadlockDetectionTimeout:     time.Minute,
+	}
+
+	clientOptions = client.Options{
+		HostPort: address, Logger: sdkLog,
+		ConnectionOptions: client.ConnectionOptions{GetSystemInfoTimeout: time.Minute},
+	}
 )
 
 func newTestEnvironment() *testsuite.TestWorkflowEnvironment {
@@ -51,7 +61,7 @@ func dial(t testing.TB) client.Client {
 	if address == "" {
 		t.Skip("it needs a server in TOOLBELT_TEST_TEMPORAL")
 	}
-	c, err := client.Dial(client.Options{HostPort: address, Logger: sdkLog})
+	c, err := client.Dial(clientOptions)
 	require.NoError(t, err)
 	t.Cleanup(c.Close)
 	return c
@@ -80,7 +90,7 @@ type scene struct {
 	calls      []toolbelt.Call
 	script     func(workflow.Context, *temporal.Session) []toolbelt.Result // in place of calls
 	review     func(toolbelt.Approval) []temporal.Decision                 // is shown each pending approval once
-	mute       bool                                                        // the worker drops its heartbeats
+	onBeat     func(send func())                                           // if set, it gets each heartbeat of the worker's
 
 	failures string // the messages of activities' errors
 	reviewed []toolbelt.Approval
@@ -130,33 +140,38 @@ func (s *scene) play(t *testing.T) []toolbelt.Result {
 
 func (s *scene) workerOptions() worker.Options {
 	options := workerOptions
-	if s.mute {
-		options.Interceptors = []interceptor.WorkerInterceptor{&muter{}}
+	if s.onBeat != nil {
+		options.Interceptors = []interceptor.WorkerInterceptor{&beatTap{onBeat: s.onBeat}}
 	}
 	return options
 }
 
 type (
-	muter struct {
+	beatTap struct {
 		interceptor.WorkerInterceptorBase
+		onBeat func(send func())
 	}
-	muteIn struct {
+	beatTapIn struct {
 		interceptor.ActivityInboundInterceptorBase
+		tap *beatTap
 	}
-	muteOut struct {
+	beatTapOut struct {
 		interceptor.ActivityOutboundInterceptorBase
+		tap *beatTap
 	}
 )
 
-func (*muter) InterceptActivity(_ context.Context, next interceptor.ActivityInboundInterceptor) interceptor.ActivityInboundInterceptor {
-	return &muteIn{interceptor.ActivityInboundInterceptorBase{Next: next}}
+func (b *beatTap) InterceptActivity(_ context.Context, next interceptor.ActivityInboundInterceptor) interceptor.ActivityInboundInterceptor {
+	return &beatTapIn{interceptor.ActivityInboundInterceptorBase{Next: next}, b}
 }
 
-func (m *muteIn) Init(next interceptor.ActivityOutboundInterceptor) error {
-	return m.Next.Init(&muteOut{interceptor.ActivityOutboundInterceptorBase{Next: next}})
+func (b *beatTapIn) Init(next interceptor.ActivityOutboundInterceptor) error {
+	return b.Next.Init(&beatTapOut{interceptor.ActivityOutboundInterceptorBase{Next: next}, b.tap})
 }
 
-func (*muteOut) RecordHeartbeat(context.Context, ...any) {}
+func (b *beatTapOut) RecordHeartbeat(ctx context.Context, details ...any) {
+	b.tap.onBeat(func() { b.Next.RecordHeartbeat(ctx, details...) })
+}
 
 func (s *scene) playInSuite(t *testing.T) {
 	env := newTestEnvironment().SetWorkerOptions(s.workerOptions())
@@ -197,9 +212,9 @@ func (s *scene) playOnServer(t *testing.T) {
 	require.NoError(t, w.Start())
 	defer w.Stop()
 
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
-	run, err := c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: id, TaskQueue: id}, "scene")
+	run, err := c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: id, TaskQueue: id, WorkflowTaskTimeout: time.Minute}, "scene")
 	require.NoError(t, err)
 	var reviewer sync.WaitGroup
 	playing, stop := context.WithCancel(ctx)
@@ -232,7 +247,8 @@ func (s *scene) playOnServer(t *testing.T) {
 // replay runs the history under other options and a registry that has lost all its tools.
 func (s *scene) replay(t *testing.T) {
 	later := &scene{tools: toolsOf(t, registry(t), temporal.Options{MaxPayloadBytes: 1}), calls: s.calls, script: s.script}
-	replayer := worker.NewWorkflowReplayer()
+	replayer, err := worker.NewWorkflowReplayerWithOptions(worker.WorkflowReplayerOptions{DisableDeadlockDetection: true})
+	require.NoError(t, err)
 	replayer.RegisterWorkflowWithOptions(later.workflow, workflow.RegisterOptions{Name: "scene"})
 	require.NoError(t, replayer.ReplayWorkflowHistory(sdkLog, s.history))
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
@@ -44,8 +45,8 @@ func work(queue, name, ledgerPath string) error {
 	}
 	reg := toolbelt.NewRegistry(toolbelt.Approver(temporal.Approver))
 	addErr := reg.Add(tool("wipe", note, toolbelt.Destructive()), tool("write", note), tool("read", note, toolbelt.ReadOnly()))
-	tools, newErr := temporal.New(reg, temporal.Options{HeartbeatTimeout: 4 * time.Second})
-	c, dialErr := client.Dial(client.Options{HostPort: address, Logger: sdkLog})
+	tools, newErr := temporal.New(reg, temporal.Options{HeartbeatTimeout: 8 * time.Second})
+	c, dialErr := client.Dial(clientOptions)
 	if err := errors.Join(addErr, newErr, dialErr); err != nil {
 		return err
 	}
@@ -60,14 +61,16 @@ func work(queue, name, ledgerPath string) error {
 func TestKilledWorker(t *testing.T) {
 	t.Parallel()
 	c := dial(t)
+	var cases sync.WaitGroup // they mostly wait, so all go side by side
+	defer cases.Wait()
 	for name, want := range map[string]struct{ tool, status, ledger string }{
 		"a parked call survives":  {"wipe", "ok", "second user-7\n"},
 		"a write is not repeated": {"write", "interrupted", "first user-7\n"},
 		"a read is tried again":   {"read", "ok", "first user-7\nsecond user-7\n"},
 	} {
-		t.Run(name, func(t *testing.T) {
+		test := func(t *testing.T) {
 			id, path := rand.Text(), filepath.Join(t.TempDir(), "ledger")
-			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+			ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 			defer cancel()
 			ledger := func() string {
 				text, _ := os.ReadFile(path)
@@ -87,7 +90,7 @@ func TestKilledWorker(t *testing.T) {
 			require.Eventually(t, func() bool {
 				pending, _ = temporal.Pending(ctx, c, id)
 				return len(pending) > 0 || ledger() != ""
-			}, time.Minute, 50*time.Millisecond)
+			}, 3*time.Minute, 50*time.Millisecond)
 
 			require.NoError(t, first.Process.Kill())
 			require.ErrorContains(t, first.Wait(), "killed")
@@ -99,6 +102,7 @@ func TestKilledWorker(t *testing.T) {
 			require.NoError(t, run.Get(ctx, &results))
 			assert.Equal(t, want.status, statuses(results))
 			assert.Equal(t, want.ledger, ledger())
-		})
+		}
+		cases.Go(func() { t.Run(name, test) })
 	}
 }

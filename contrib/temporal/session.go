@@ -3,6 +3,7 @@ package temporal
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -69,7 +70,7 @@ const maxParallel = 8
 func (s *Session) CallAll(ctx workflow.Context, calls []toolbelt.Call) []toolbelt.Result {
 	results := make([]toolbelt.Result, len(calls))
 	plans := make([]plan, len(calls))
-	var holding holders
+	var earlier unsettledCalls
 	reading := 0
 	// Reads end by themselves when ctx is cancelled, and each must leave its result.
 	patient, _ := workflow.NewDisconnectedContext(ctx)
@@ -78,7 +79,7 @@ func (s *Session) CallAll(ctx workflow.Context, calls []toolbelt.Call) []toolbel
 		p := s.tools.plan(ctx, c.Name)
 		plans[i] = p
 		switch {
-		case !p.LookedUp && holding.has(toolbelt.StatusInterrupted): // such a history has no activity here
+		case !p.LookedUp && earlier.hasInterruptedWrite(): // such a history has no activity here
 			r := answer(toolbelt.StatusSkipped, p.Tool+" did not run, because the outcome of an earlier call is unknown.")
 			results[i] = r.result(c)
 		case p.IsAnswer:
@@ -86,43 +87,43 @@ func (s *Session) CallAll(ctx workflow.Context, calls []toolbelt.Call) []toolbel
 			awaitReads(maxParallel - 1)
 			reading++
 			workflow.Go(ctx, func(ctx workflow.Context) {
-				results[i] = s.call(ctx, p, c, holding)
-				holding.note(results[i], true)
+				results[i] = s.call(ctx, p, c, earlier)
+				earlier.note(results[i], true)
 				reading--
 			})
 		default:
 			awaitReads(0)
-			results[i] = s.call(ctx, p, c, holding)
-			holding.note(results[i], false)
+			results[i] = s.call(ctx, p, c, earlier)
+			earlier.note(results[i], false)
 		}
 	}
 	awaitReads(0)
 
 	for i, p := range plans {
-		if !p.IsAnswer {
-			continue
+		if p.IsAnswer {
+			results[i] = s.call(ctx, p, calls[i], earlier)
+			earlier.note(results[i], true)
 		}
-		var after []unsettled
-		if other := slices.IndexFunc(results, isUnsettled); other >= 0 {
-			after = append(after, unsettledOf(results[other], true))
-		}
-		results[i] = s.call(ctx, p, calls[i], after)
 	}
 	return results
 }
 
-// holders are the calls of a turn that hold later ones back: the first with each status.
-type holders []unsettled
+// unsettledCalls are the calls of a turn that have not succeeded: the first of each
+// kind. They go with each later call, and the worker's registry decides what they hold back.
+type unsettledCalls []unsettled
 
-func (h *holders) has(status toolbelt.Status) bool {
-	return slices.ContainsFunc(*h, func(u unsettled) bool { return u.Status == status })
+func (u *unsettledCalls) note(res toolbelt.Result, readOnly bool) {
+	if !res.IsError() && res.Job == "" {
+		return
+	}
+	isAlike := func(other unsettled) bool { return other.Status == res.Status && other.ReadOnly == readOnly }
+	if !slices.ContainsFunc(*u, isAlike) {
+		*u = append(*u, unsettled{Tool: fmt.Sprintf("%.200s", res.Name), ReadOnly: readOnly, Status: res.Status, Job: res.Job})
+	}
 }
 
-func (h *holders) note(res toolbelt.Result, readOnly bool) {
-	holds := res.Job != "" || res.IsError() && !readOnly
-	if holds && !h.has(res.Status) {
-		*h = append(*h, unsettledOf(res, readOnly))
-	}
+func (u *unsettledCalls) hasInterruptedWrite() bool {
+	return slices.ContainsFunc(*u, func(call unsettled) bool { return call.Status == toolbelt.StatusInterrupted && !call.ReadOnly })
 }
 
 func (s *Session) call(ctx workflow.Context, p plan, c toolbelt.Call, after []unsettled) toolbelt.Result {

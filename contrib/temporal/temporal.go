@@ -107,7 +107,7 @@ const (
 	sharedActivity = "call"
 	denyActivity   = "deny"
 
-	// afterActivity is for a call that follows a write that did not succeed. A
+	// afterActivity is for a call that follows one that did not succeed. A
 	// worker of a release that would ignore that lacks the type.
 	afterActivity = "after"
 )

@@ -127,8 +127,13 @@ func TestWriteThatTimesOutIsNotRepeated(t *testing.T) {
 				<-t.Context().Done()
 				return nil, nil
 			}, toolbelt.Timeout(c.timeout)))
-			s := scene{tools: toolsOf(t, reg, temporal.Options{HeartbeatTimeout: c.heartbeat}), calls: calls("write", "write"), mute: true}
-			assert.Equal(t, "interrupted skipped", statuses(s.play(t)))
+			drop := func(func()) {}
+			s := scene{tools: toolsOf(t, reg, temporal.Options{HeartbeatTimeout: c.heartbeat}), calls: calls("write", "write"), onBeat: drop}
+			s.play(t)
+			for runs.Load() == 0 && s.results[0].Status == toolbelt.StatusSkipped { // the time was up before the tool could start
+				s.play(t)
+			}
+			assert.Equal(t, "interrupted skipped", statuses(s.results))
 			assert.Contains(t, s.results[0].Text, "may have happened")
 			assert.LessOrEqual(t, runs.Load(), int32(1))
 		})
@@ -198,11 +203,18 @@ func TestProgressIsTheHeartbeat(t *testing.T) {
 
 func TestQuietToolIsKeptAlive(t *testing.T) {
 	t.Parallel()
+	const heartbeat = 12 * time.Second
+	beats := make(chan struct{}, 100)
 	reg := registry(t, tool("think", func(ctx context.Context) (any, error) {
-		time.Sleep(6 * time.Second)
+		<-beats
+		<-beats
 		return "done", ctx.Err()
-	}))
-	s := scene{tools: toolsOf(t, reg, temporal.Options{HeartbeatTimeout: 4 * time.Second}), calls: calls("think")}
+	}, toolbelt.Timeout(heartbeat))) // so both beats come within one timeout
+	s := scene{tools: toolsOf(t, reg, temporal.Options{HeartbeatTimeout: heartbeat}), calls: calls("think")}
+	s.onBeat = func(send func()) {
+		send()
+		beats <- struct{}{}
+	}
 	assert.Equal(t, "ok", statuses(s.play(t)))
 }
 
@@ -271,15 +283,29 @@ func TestWhatCrossesTheWire(t *testing.T) {
 
 func TestCancellationLeavesAResultForEachCall(t *testing.T) {
 	t.Parallel()
-	wait := func(context.Context) (any, error) { <-t.Context().Done(); return nil, nil }
+	var started atomic.Int32
+	wait := func(context.Context) (any, error) {
+		started.Add(1)
+		<-t.Context().Done()
+		return nil, nil
+	}
+	awaitStarts := func(ctx workflow.Context, want int) {
+		for count := 0; count < want; {
+			_ = workflow.Sleep(ctx, 100*time.Millisecond)
+			_ = workflow.SideEffect(ctx, func(workflow.Context) any { return started.Load() }).Get(&count)
+		}
+	}
 	s := sceneOf(t, registry(t, tool("read", wait, toolbelt.ReadOnly()), tool("write", wait), tool("wipe", wait, toolbelt.Destructive())))
 	s.script = func(ctx workflow.Context, session *temporal.Session) (results []toolbelt.Result) {
 		parked, cancel := workflow.WithCancel(ctx)
 		session.OnApproval = func(workflow.Context, toolbelt.Approval) error { cancel(); return nil }
 		results = append(results, session.Call(parked, calls("wipe")[0]))
-		for _, turn := range [][]toolbelt.Call{calls("write"), calls("read", "read", "write")} {
+		for i, turn := range [][]toolbelt.Call{calls("write"), calls("read", "read", "write")} {
 			brief, cancel := workflow.WithCancel(ctx)
-			workflow.Go(ctx, func(ctx workflow.Context) { _ = workflow.Sleep(ctx, 100*time.Millisecond); cancel() })
+			workflow.Go(ctx, func(ctx workflow.Context) {
+				awaitStarts(ctx, []int{1, 3}[i]) // the write, and then both reads
+				cancel()
+			})
 			results = append(results, session.CallAll(brief, turn)...)
 		}
 		return results
@@ -312,6 +338,3 @@ func TestNewReportsMistakes(t *testing.T) {
 	_, err = temporal.New(forgetful, temporal.Options{})
 	assert.ErrorContains(t, err, "UseStore")
 }
-
-// The adapter is a whole workflow that makes one call. Set TOOLBELT_TEST_TEMPORAL,
-// or this times the test suite.

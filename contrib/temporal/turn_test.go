@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
@@ -32,6 +33,7 @@ func TestATurnFollowsTheCoresRule(t *testing.T) {
 		"a failed write":     {calls: []string{"decline", "ship", "read"}, statuses: "failed skipped ok", ran: "decline read"},
 		"a denied write":     {calls: []string{"refund", "ship"}, statuses: "denied skipped"},
 		"an unknown outcome": {calls: []string{"lose", "ship", "read"}, statuses: "interrupted skipped skipped", ran: "lose"},
+		"a failed read":      {calls: []string{"peek", "ship"}, statuses: "failed ok", ran: "ship"},
 		"an unknown tool":    {calls: []string{"charge", "ship"}, statuses: "unknown_tool skipped"},
 		"independent calls":  {toolbelt.IndependentCalls(), []string{"decline", "lose", "ship"}, "failed interrupted ok", "decline lose ship"},
 	} {
@@ -44,6 +46,8 @@ func TestATurnFollowsTheCoresRule(t *testing.T) {
 					}
 				}
 			}))
+			peek := func(context.Context) (any, error) { return nil, toolbelt.Errorf("there is nothing to see") }
+			require.NoError(t, shop.Add(tool("peek", peek, toolbelt.ReadOnly())))
 			s := sceneOf(t, shop.Registry, c.calls...)
 			s.review = func(a toolbelt.Approval) []temporal.Decision { return []temporal.Decision{{ID: a.ID}} }
 			assert.Equal(t, c.statuses, statuses(s.play(t)))
@@ -94,20 +98,14 @@ func TestManyLargeCallsInOneTurn(t *testing.T) {
 	assert.Equal(t, "ok ok ok ok ok ok ok ok", statuses(s.play(t)))
 }
 
-func TestASlowVisibilityRuleIsNoDeadlock(t *testing.T) {
+// An activity may block, but in workflow code a slow rule would count as a deadlock.
+func TestAVisibilityRuleRunsInAnActivity(t *testing.T) {
 	t.Parallel()
-	var asked atomic.Int32
-	slowAtFirst := toolbelt.VisibleIf(func(context.Context) bool {
-		if asked.Add(1) == 1 {
-			time.Sleep(1500 * time.Millisecond) // workflow code may block for a second
-		}
-		return true
+	inActivity := toolbelt.VisibleIf(func(ctx context.Context) bool {
+		return assert.True(t, activity.IsActivity(ctx), "the rule runs in workflow code")
 	})
-	s := sceneOf(t, registry(t, tool("mine", func(context.Context) (any, error) { return "ok", nil }, slowAtFirst)), "mine")
+	s := sceneOf(t, registry(t, tool("mine", func(context.Context) (any, error) { return "ok", nil }, inActivity)), "mine")
 	assert.Equal(t, "ok", statuses(s.play(t)))
-	for _, event := range s.history.GetEvents() {
-		assert.Nil(t, event.GetWorkflowTaskFailedEventAttributes())
-	}
 }
 
 func TestAnApproversErrorIsNotAnUnknownOutcome(t *testing.T) {

@@ -44,12 +44,6 @@ type unsettled struct {
 	Status   toolbelt.Status `json:"status"`
 }
 
-func isUnsettled(res toolbelt.Result) bool { return res.IsError() || res.Job != "" }
-
-func unsettledOf(res toolbelt.Result, readOnly bool) unsettled {
-	return unsettled{Tool: fmt.Sprintf("%.200s", res.Name), ReadOnly: readOnly, Status: res.Status, Job: res.Job}
-}
-
 // turn returns the turn as it stands before the call.
 func (r *request) turn() *toolbelt.Turn {
 	turn := new(toolbelt.Turn)
