@@ -3,6 +3,7 @@ package redis_test
 import (
 	"context"
 	"net"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,14 +30,13 @@ func startCluster(t *testing.T) *cluster {
 	const half = 8192
 	ctx := t.Context()
 	c := new(cluster)
-	var busPort string
 	for i := range c.nodes {
-		busPort = freePort(t)
-		c.nodes[i] = startServer(t, "--cluster-enabled", "yes", "--cluster-port", busPort, "--cluster-announce-ip", "127.0.0.1")
+		c.nodes[i] = startServer(t, "--cluster-enabled", "yes", "--cluster-announce-ip", "127.0.0.1")
 		require.NoError(t, c.nodes[i].Do(ctx, "cluster", "addslotsrange", i*half, (i+1)*half-1).Err())
 		require.NoError(t, c.nodes[i].Do(ctx, "cluster", "set-config-epoch", i+1).Err())
 	}
 	host, port := hostAndPort(c.nodes[1])
+	busPort := c.nodes[1].ConfigGet(ctx, "cluster-port").Val()["cluster-port"]
 	require.NoError(t, c.nodes[0].Do(ctx, "cluster", "meet", host, port, busPort).Err())
 	for _, node := range c.nodes {
 		require.Eventually(t, func() bool {
@@ -73,7 +73,13 @@ func moveSlot(t *testing.T, slot int, from, to *redis.Client, pause time.Duratio
 
 	require.NoError(t, to.Do(ctx, "cluster", "setslot", slot, "node", toID).Err())
 	require.NoError(t, from.Do(ctx, "cluster", "setslot", slot, "node", toID).Err())
+
+	// A move back before both nodes know the new epoch could be undone by their gossip.
+	epochOf := func(node *redis.Client) string { return currentEpoch.FindString(node.ClusterInfo(ctx).Val()) }
+	require.Eventually(t, func() bool { return epochOf(from) == epochOf(to) }, time.Minute, 5*time.Millisecond)
 }
+
+var currentEpoch = regexp.MustCompile(`cluster_current_epoch:\d+`)
 
 // A real server in cluster mode refuses a script whose keys are in two slots.
 func TestStoreContractOnACluster(t *testing.T) {

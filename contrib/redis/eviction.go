@@ -52,20 +52,12 @@ const miniredisReply = "section (memory) is not supported"
 // memoryInfo reads INFO, since hosted servers refuse CONFIG. It does so outside a
 // script where the client can, since Redis Cloud and Enterprise refuse it in one.
 func (s *store) memoryInfo(ctx context.Context, name string) (string, error) {
-	var node *redis.Client
-	var err error
-	switch client := s.client.(type) {
-	case *redis.ClusterClient:
-		node, err = client.MasterForKey(ctx, name)
-	case *redis.Ring:
-		node, err = client.GetShardClientForKey(name)
-	case *redis.Client:
-		node = client
-	default:
-		return s.memoryInfoThroughWrapper(ctx, name)
-	}
-	if err != nil {
+	node, err := s.nodeOf(ctx, name)
+	switch {
+	case err != nil:
 		return "", err
+	case node == nil:
+		return s.memoryInfoThroughWrapper(ctx, name)
 	}
 	return node.Info(ctx, "memory").Result()
 }

@@ -45,13 +45,34 @@ func TestEvictedKeyDoesNotRunAWriteTwice(t *testing.T) {
 	assert.Equal(t, 2, runs)
 
 	require.NoError(t, call("cached", "").Err)
-	assert.True(t, call("cached", "").Reused)
+	assert.Eventually(t, func() bool { return call("cached", "").Reused }, time.Minute, time.Millisecond) // a slow store is passed over
 	assert.Contains(t, call("long", "").Text, "read_more")
 
 	set("maxmemory", "0") // the policy is idle without a limit
 	assert.NoError(t, call("send", "second").Err)
 	require.NoError(t, admin.Do(ctx, "acl", "setuser", "app", "-info").Err())
 	assert.ErrorContains(t, call("send", "third").Err, "allow this user the INFO command")
+}
+
+func TestAnEvictedVersionBringsBackNoOldResult(t *testing.T) {
+	admin := startServer(t, "--maxmemory", "64mb", "--maxmemory-policy", "allkeys-lru")
+	text := "old"
+	call := func(name string) toolbelt.Result { // on a new replica each time
+		reg := toolbelt.NewRegistry(quiet, toolbelt.UseStore(toolredis.NewStore(admin, "")))
+		read := func(context.Context, RefundArgs) (string, error) { return text, nil }
+		edit := func(context.Context, RefundArgs) (string, error) { text = "new"; return "edited", nil }
+		require.NoError(t, reg.Add(
+			toolbelt.Func("read", "", read, toolbelt.ReadOnly(), toolbelt.Cache(time.Hour, toolbelt.Shared)),
+			toolbelt.Func("edit", "", edit)))
+		return reg.Call(toolbelt.WithCaller(t.Context(), "user-7"), calls(1, name, "").Call)
+	}
+	require.Eventually(t, func() bool { return call("read").Reused }, time.Minute, time.Millisecond)
+	require.NoError(t, call("edit").Err)
+
+	versions := admin.Keys(t.Context(), "{cache:changes*").Val()
+	require.NotEmpty(t, versions)
+	require.NoError(t, admin.Del(t.Context(), versions...).Err())
+	assert.Equal(t, "new", call("read").Text)
 }
 
 // create writes a new record that must not be forgotten.

@@ -9,13 +9,13 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// operate runs attempt, and again for as long as a cluster is moving its key. It
-// ends with ctx or after [operationTimeout].
+// operate runs attempt, and again for as long as a cluster is moving its key or a
+// replica lags. It ends with ctx or after [operationTimeout].
 func operate[T any](ctx context.Context, attempt func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(ctx, operationTimeout)
 	defer cancel()
 	var none T
-	var redirection error
+	var lastErr error
 	for pause := minPause; ctx.Err() == nil; pause = min(2*pause, maxPause) {
 		result, err := detach(ctx, attempt)
 		if err == nil {
@@ -24,16 +24,16 @@ func operate[T any](ctx context.Context, attempt func(context.Context) (T, error
 		if ctx.Err() != nil {
 			break
 		}
-		if !isResharding(err) {
+		if !isResharding(err) && !errors.Is(err, errNotReplicated) {
 			return none, fmt.Errorf("redis: %w", err)
 		}
-		redirection = err
+		lastErr = err
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
 		}
 	}
-	return none, fmt.Errorf("redis: %w", errors.Join(ctx.Err(), redirection))
+	return none, fmt.Errorf("redis: %w", errors.Join(ctx.Err(), lastErr))
 }
 
 const (

@@ -1,6 +1,7 @@
 package redis_test
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"crypto/rand"
@@ -8,11 +9,12 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
@@ -49,14 +51,39 @@ func startServer(t *testing.T, args ...string) *redis.Client {
 	if _, err := exec.LookPath("redis-server"); err != nil || os.Getenv("TOOLBELT_TEST_REDIS") == "" {
 		t.Skip("it needs TOOLBELT_TEST_REDIS, and redis-server on PATH")
 	}
-	port := freePort(t)
-	args = append([]string{"--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", t.TempDir()}, args...)
+	// Another process may take a free port before the server does.
+	var log string
+	for range 5 {
+		port := freePort(t)
+		all := append([]string{"--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", t.TempDir()}, args...)
+		if slices.Contains(args, "--cluster-enabled") {
+			all = append(all, "--cluster-port", freePort(t))
+		}
+		var isReady bool
+		log, isReady = launch(t, all)
+		if isReady {
+			return connect(t, "127.0.0.1:"+port)
+		}
+	}
+	require.FailNow(t, "the server does not start", log)
+	return nil
+}
+
+// launch runs a server until the test ends. It returns once that listens or has given up.
+func launch(t *testing.T, args []string) (log string, isReady bool) {
 	node := exec.CommandContext(t.Context(), "redis-server", args...)
+	output, err := node.StdoutPipe()
+	require.NoError(t, err)
 	require.NoError(t, node.Start())
 	t.Cleanup(func() { _ = node.Wait() })
-	admin := connect(t, "127.0.0.1:"+port)
-	require.Eventually(t, func() bool { return admin.Ping(t.Context()).Err() == nil }, time.Minute, 50*time.Millisecond)
-	return admin
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		log += lines.Text() + "\n"
+		if strings.Contains(lines.Text(), "Ready to accept connections") {
+			go func() { _, _ = io.Copy(io.Discard, output) }()
+			return log, true
+		}
+	}
+	return log, false
 }
 
 func freePort(t *testing.T) string {

@@ -4,7 +4,8 @@
 //
 // A record that Redis forgets can let a write run twice. So a server that may
 // evict keys is trusted only with the cache and pages, and calls that need any
-// other new record do not run. Set maxmemory-policy to noeviction.
+// other new record do not run. Set maxmemory-policy to noeviction. For the same
+// reason, on a server that has replicas a record counts once one of them has it.
 package redis
 
 import (
@@ -13,6 +14,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -46,6 +48,7 @@ type store struct {
 	client           redis.Scripter
 	prefix           string
 	assumeNoEviction bool
+	censuses         sync.Map // from a node's address to its latest census
 }
 
 const (
@@ -70,6 +73,7 @@ func (s *store) CompareAndSwap(ctx context.Context, key string, old, value []byt
 		// The strings are copies: the client may still be sending them after this returns.
 		args:         []any{string(old), string(value), milliseconds(ttl)},
 		expectsNoKey: len(old) == 0,
+		mustLast:     true,
 	})
 	return err == nil && reply == written, err
 }
@@ -85,6 +89,19 @@ const maxMicroseconds = int64(math.MaxInt64 / time.Microsecond)
 // name puts key in braces, so that a cluster has it and its receipts in one slot.
 func (s *store) name(key string) string { return s.prefix + "{" + key + "}" }
 
+// nodeOf returns the client of the server that holds name, or nil if the store's client is of the host's own type.
+func (s *store) nodeOf(ctx context.Context, name string) (*redis.Client, error) {
+	switch client := s.client.(type) {
+	case *redis.ClusterClient:
+		return client.MasterForKey(ctx, name)
+	case *redis.Ring:
+		return client.GetShardClientForKey(name)
+	case *redis.Client:
+		return client, nil
+	}
+	return nil, nil
+}
+
 // milliseconds rounds up, since Redis refuses a lifetime of zero. The result still
 // fits a Duration, which is how miniredis keeps it.
 func milliseconds(d time.Duration) int64 {
@@ -98,32 +115,42 @@ type change struct {
 	key          string
 	args         []any
 	expectsNoKey bool // so it is not worth a try before the check for eviction
+	mustLast     bool // through a failover
 }
 
-// write makes a change and returns its script's reply. It takes a missing key for
-// one that was never there only if the server does not evict.
+// write makes a change and returns its script's reply.
 func (s *store) write(ctx context.Context, c change) (int64, error) {
-	name := s.name(c.key)
-	receipt := name + ":" + rand.Text()
-	run := func(ctx context.Context, mayBeMissing bool) (int64, error) {
-		args := slices.Concat(c.args, []any{mayBeMissing})
-		return c.script.Run(ctx, s.client, []string{name, receipt}, args...).Int64()
-	}
+	receipt := s.name(c.key) + ":" + rand.Text()
 	return operate(ctx, func(ctx context.Context) (int64, error) {
-		if isExpendable(c.key) {
-			return run(ctx, true)
-		}
-		if !c.expectsNoKey {
-			reply, err := run(ctx, false)
-			if reply != keyMissing {
-				return reply, err
-			}
-		}
-		distrust := s.checkNoEviction(ctx, name)
-		reply, err := run(ctx, distrust == nil) // a key that is there counts on any server
-		if reply == keyMissing {
-			return 0, distrust
+		reply, err := s.apply(ctx, c, receipt)
+		if err == nil && reply == written && c.mustLast {
+			err = s.awaitReplica(ctx, receipt)
 		}
 		return reply, err
 	})
+}
+
+// apply runs a change's script. It takes a missing key for one that was never
+// there only if the server does not evict.
+func (s *store) apply(ctx context.Context, c change, receipt string) (int64, error) {
+	name := s.name(c.key)
+	run := func(mayBeMissing bool) (int64, error) {
+		args := slices.Concat(c.args, []any{mayBeMissing})
+		return c.script.Run(ctx, s.client, []string{name, receipt}, args...).Int64()
+	}
+	if isExpendable(c.key) {
+		return run(true)
+	}
+	if !c.expectsNoKey {
+		reply, err := run(false)
+		if reply != keyMissing {
+			return reply, err
+		}
+	}
+	distrust := s.checkNoEviction(ctx, name)
+	reply, err := run(distrust == nil) // a key that is there counts on any server
+	if reply == keyMissing {
+		return 0, distrust
+	}
+	return reply, err
 }

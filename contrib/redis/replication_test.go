@@ -1,0 +1,66 @@
+package redis_test
+
+import (
+	"context"
+	"net"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+	toolredis "github.com/toolbelt/toolbelt/contrib/redis"
+)
+
+// follow starts a replica of primary, and returns the link that carries the writes to it.
+func follow(t *testing.T, primary *redis.Client) (*redis.Client, *link) {
+	ctx := t.Context()
+	require.NoError(t, primary.ConfigSet(ctx, "repl-diskless-sync-delay", "0").Err())
+	link := newLink(t, primary.Options().Addr)
+	host, port, _ := net.SplitHostPort(link.Addr().String())
+	replica := startServer(t, "--replicaof", host, port)
+	require.Eventually(t, func() bool {
+		pipe := primary.Pipeline()
+		pipe.Publish(ctx, "is anybody there", "") // it is replicated, and belongs to no slot
+		confirmed := pipe.Do(ctx, "wait", 1, 100)
+		_, _ = pipe.Exec(ctx)
+		return confirmed.Val() == int64(1)
+	}, time.Minute, 10*time.Millisecond)
+	return replica, link
+}
+
+func TestAFailoverDoesNotRunAWriteTwice(t *testing.T) {
+	t.Parallel()
+	primary := startServer(t)
+	replica, link := follow(t, primary)
+	runs := map[string]int{}
+	send := func(server *redis.Client, order string) toolbelt.Result {
+		reg := toolbelt.NewRegistry(quiet, toolbelt.UseStore(toolredis.NewStore(server, "")))
+		require.NoError(t, reg.Add(toolbelt.Func("send", "", func(context.Context, RefundArgs) (string, error) {
+			runs[order]++
+			return "sent", nil
+		})))
+		return reg.Call(t.Context(), calls(1, "send", order).Call)
+	}
+
+	require.NoError(t, send(primary, "before").Err)
+	link.silent.Store(true)
+	assert.Equal(t, toolbelt.StatusSkipped, send(primary, "while it lags").Status)
+	link.cut()
+	require.NoError(t, replica.Do(t.Context(), "replicaof", "no", "one").Err())
+
+	assert.True(t, send(replica, "before").Reused)
+	assert.NoError(t, send(replica, "while it lags").Err)
+	assert.Equal(t, map[string]int{"before": 1, "while it lags": 1}, runs)
+}
+
+func TestAUserWhoMayNotWaitCanStillWrite(t *testing.T) {
+	t.Parallel()
+	primary := startServer(t, "--user", "app", "on", ">pw", "~*", "+@all", "-wait")
+	follow(t, primary)
+	client := redis.NewClient(&redis.Options{Addr: primary.Options().Addr, Username: "app", Password: "pw"})
+	defer client.Close()
+	assert.NoError(t, create(t, toolredis.NewStore(client, "")))
+}
