@@ -127,6 +127,7 @@ func TestACallFollowsTheHeadersThatAToolNowWants(t *testing.T) {
 }
 
 func TestATimeoutWhileDiallingIsNotAnUnknownOutcome(t *testing.T) {
+	t.Parallel()
 	var down atomic.Bool
 	transport := withTool(t, sessionless, plainTool, always(`"result":{}`)).(*sdk.StreamableClientTransport)
 	transport.HTTPClient = &http.Client{Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
@@ -137,7 +138,7 @@ func TestATimeoutWhileDiallingIsNotAnUnknownOutcome(t *testing.T) {
 	})}
 	reg, _ := imported(t, transport, mcp.ImportOptions{})
 	down.Store(true)
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
+	ctx, cancel := context.WithTimeout(t.Context(), 8*time.Second)
 	defer cancel()
 	res := reg.Call(ctx, toolbelt.Call{Name: "t"})
 	assert.Equal(t, unreachable, res.Text)

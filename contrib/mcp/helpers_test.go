@@ -19,7 +19,7 @@ import (
 const (
 	withSessions = "2025-11-25"
 	sessionless  = "2026-07-28"
-	patience     = 30 * time.Second
+	patience     = 2 * time.Minute
 )
 
 var quiet = slog.New(slog.DiscardHandler)

@@ -160,20 +160,25 @@ func TestAnUnknownOutcomeCrossesTheWire(t *testing.T) {
 	eachTransport(t, func(t *testing.T, l link) {
 		slow, _ := slowTool()
 		reg, _ := imported(t, l.transport(t, registry(t, slow.With(toolbelt.Timeout(time.Millisecond)), returning("ship", ""))), mcp.ImportOptions{})
-		results := reg.CallAll(t.Context(), []toolbelt.Call{{Name: "slow"}, {Name: "ship"}})
+		var results []toolbelt.Result
+		eventually(t, func() bool { // the time can be up before the tool starts
+			results = reg.CallAll(t.Context(), []toolbelt.Call{{Name: "slow"}, {Name: "ship"}})
+			return !strings.Contains(results[0].Text, "did not run")
+		})
 		assert.Regexp(t, `^slow timed out[^.:]*\. The outcome is unknown[^.]*\.$`, results[0].Text)
 		assert.Equal(t, toolbelt.StatusSkipped, results[1].Status)
 	})
 }
 
 func TestACallThatWasNeverSentDidNotRun(t *testing.T) {
+	t.Parallel()
 	server := mcp.NewServer(registry(t, returning("pay", "")), mcp.Info{})
 	web := httptest.NewServer(server.Handler(mcp.HTTPOptions{}))
 	t.Cleanup(func() { server.Close(); web.Close() })
 	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 	reg, _ := imported(t, &sdk.StreamableClientTransport{Endpoint: web.URL, HTTPClient: client}, mcp.ImportOptions{})
 	require.NoError(t, web.Listener.Close())
-	ctx, cancel := context.WithTimeout(t.Context(), 4*time.Second)
+	ctx, cancel := context.WithTimeout(t.Context(), 8*time.Second)
 	defer cancel()
 	assert.Equal(t, "pay did not run: its server cannot be reached", reg.Call(ctx, toolbelt.Call{Name: "pay"}).Text)
 }

@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -130,8 +131,8 @@ func TestACommandIsNotRestartedUnasked(t *testing.T) {
 func TestACommandIsRestarted(t *testing.T) {
 	var starts atomic.Int32
 	start := func() sdk.Transport {
-		if starts.Add(1) == 2 {
-			return command("broken")
+		if starts.Add(1) == 2 { // it fails at once, as a call waits through failed attempts only for some seconds
+			return &sdk.CommandTransport{Command: exec.Command(filepath.Join(t.TempDir(), "missing"))}
 		}
 		return command("server")
 	}
@@ -161,7 +162,12 @@ type restartable struct {
 func newRestartable(t *testing.T, version string, tools ...*toolbelt.Callable) *restartable {
 	s := &restartable{t: t, version: version, reg: registry(t, tools...)}
 	s.forgetSessions()
-	s.web = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*s.running.Load()).ServeHTTP(w, r) }))
+	s.web = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.down.Load() { // the connection was being opened when the server stopped
+			panic(http.ErrAbortHandler)
+		}
+		(*s.running.Load()).ServeHTTP(w, r)
+	}))
 	t.Cleanup(func() { s.stop(); s.web.Close() })
 	return s
 }

@@ -310,7 +310,15 @@ func TestClosingAServerFreesAJobWhoseQuestionWaits(t *testing.T) {
 	server := mcp.NewServer(reg, mcp.Info{})
 	web := httptest.NewServer(server.Handler(mcp.HTTPOptions{}))
 	defer web.Close()
-	require.Equal(t, "input_required", taskClient{t: t, url: web.URL}.call("ask", params{}).ResultType)
+	client := taskClient{t: t, url: web.URL}
+	reply := client.call("ask", params{})
+	for reply.ResultType == "task" { // its patience was over before it could ask
+		client.await(reply.TaskID, "input_required")
+		require.Zero(t, client.about("tasks/cancel", reply.TaskID, nil))
+		require.Error(t, receive(t, ended))
+		reply = client.call("ask", params{})
+	}
+	require.Equal(t, "input_required", reply.ResultType)
 	time.Sleep(1500 * time.Millisecond) // if it is no job by then, closing cancels it as any call
 	server.Close()
 	assert.Error(t, receive(t, ended))

@@ -29,8 +29,7 @@ type host struct {
 	dir string
 	reg *toolbelt.Registry
 
-	isJob   chan struct{} // closed once the store has a record of the job
-	sawAJob func()
+	isJob chan struct{} // closed once the turn has been answered, with its job still running
 
 	mu        sync.Mutex
 	stepsToGo int // until it is killed; negative for never
@@ -70,9 +69,6 @@ func (s steppedStore) CompareAndSwap(ctx context.Context, key string, old, value
 		time.Sleep(time.Second) // dozens of survivors are polling for a lease to end
 	}
 	s.host.step()
-	if strings.HasPrefix(key, "job:") {
-		s.host.sawAJob()
-	}
 	return swapped, err
 }
 
@@ -82,7 +78,6 @@ type receipt struct {
 
 func startHost(t *testing.T, dir string, lastStep int) *host {
 	h := &host{t: t, dir: dir, stepsToGo: lastStep, isJob: make(chan struct{})}
-	h.sawAJob = sync.OnceFunc(func() { close(h.isJob) })
 	db, err := sql.Open("sqlite", filepath.Join(dir, "store.db")+"?_pragma=synchronous(off)") // the machine stays up
 	require.NoError(t, err)
 	t.Cleanup(func() { db.Close() })
@@ -172,6 +167,7 @@ func (h *host) play(s story) []toolbelt.Result {
 		h.keep(results)
 		isPaused = slices.ContainsFunc(results, func(res toolbelt.Result) bool { return res.Parked != nil })
 	}
+	close(h.isJob)
 	for i := range results {
 		for results[i].Job != "" {
 			results[i] = h.reg.WaitForJob(ctx, results[i].Job)

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
@@ -50,7 +51,9 @@ func startHTTP(t *testing.T) string {
 
 func TestGoClient(t *testing.T) {
 	for _, version := range []string{"2025-11-25", "2026-07-28"} {
-		t.Run("stdio/"+version, func(t *testing.T) { useNotebook(t, &sdk.CommandTransport{Command: command(os.Args[0])}, version) })
+		t.Run("stdio/"+version, func(t *testing.T) {
+			useNotebook(t, &sdk.CommandTransport{Command: command(os.Args[0]), TerminateDuration: time.Minute}, version)
+		})
 		t.Run("http/"+version, func(t *testing.T) { useNotebook(t, &sdk.StreamableClientTransport{Endpoint: startHTTP(t)}, version) })
 	}
 }

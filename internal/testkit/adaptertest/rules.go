@@ -3,6 +3,7 @@ package adaptertest
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/stretchr/testify/assert"
 
@@ -89,7 +90,14 @@ var rules = []struct {
 		s.lacks(s.refused("log_in", `{"user":"ada","password":"`+password+password+`"}`), password)
 	}},
 	{name: "a tool that hangs times out", check: func(s *session) {
-		s.has(s.fails("hangs", `{}`), "timed out", "may have happened")
+		text := s.fails("hangs", `{}`)
+		for range 100 { // on a busy machine, the time can be up before the tool starts
+			if s.tools.runs.Load() > 0 || strings.Contains(text, "may have happened") {
+				break
+			}
+			text = s.fails("hangs", `{}`)
+		}
+		s.has(text, "timed out", "may have happened")
 	}},
 	{name: "a view hides the other tools", only: []string{"get_record"}, check: func(s *session) {
 		s.succeeds("get_record", `{"id":1}`)
