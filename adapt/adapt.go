@@ -58,6 +58,8 @@ func (t tool) call(ctx context.Context, args string) string {
 		call.Problem = "this agent cannot load tools on demand"
 	case strings.TrimSpace(args) == "": // neither framework says why the reply ended
 		call.Problem = EmptyProblem(t.spec)
+	default:
+		call.Problem = RoundedProblem(args)
 	}
 	call.IdempotencyKey = Key(ctx, t.spec, call)
 	return Text(t.reg.Call(ctx, call))

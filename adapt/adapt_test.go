@@ -29,7 +29,7 @@ var _ interface {
 
 // checkContract runs the rules of all adapters on one framework's tools.
 func checkContract[Out any, T callable[Out]](t *testing.T, toolsOf func(*toolbelt.Registry) []T) {
-	adaptertest.Run(t, adaptertest.Adapter{Connect: func(t *testing.T, reg *toolbelt.Registry) adaptertest.Call {
+	adaptertest.Run(t, adaptertest.Adapter{HidesProvider: true, Connect: func(t *testing.T, reg *toolbelt.Registry) adaptertest.Call {
 		return func(ctx context.Context, name, args string) (string, bool) {
 			for _, tool := range toolsOf(reg) {
 				if tool.Name() == name {

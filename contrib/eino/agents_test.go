@@ -96,7 +96,7 @@ func eachAgent(t *testing.T, test func(t *testing.T, kind agentKind, streamed bo
 func TestAgentsOnARealModelKeepTheContract(t *testing.T) {
 	eachAgent(t, func(t *testing.T, kind agentKind, streamed bool) {
 		play := kind.play(streamed)
-		adaptertest.Run(t, adaptertest.Adapter{Connect: func(t *testing.T, reg *toolbelt.Registry) adaptertest.Call {
+		adaptertest.Run(t, adaptertest.Adapter{HidesProvider: true, Connect: func(t *testing.T, reg *toolbelt.Registry) adaptertest.Call {
 			return func(ctx context.Context, name, args string) (string, bool) {
 				return strings.CutPrefix(play(ctx, t, reg, adaptertest.ReplyOf(name, args))[0], "Error: ")
 			}

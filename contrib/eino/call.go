@@ -68,6 +68,8 @@ func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (toolb
 		call.Problem = earlyAnswer
 	case place.ending == unknownEnding && strings.TrimSpace(args) == "":
 		call.Problem = adapt.EmptyProblem(spec)
+	default:
+		call.Problem = adapt.RoundedProblem(args)
 	}
 	if byAlias {
 		call.Name = place.call.tool // for the registry to record the repair

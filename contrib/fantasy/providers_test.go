@@ -99,11 +99,14 @@ func (s setup) play(ctx context.Context, t *testing.T, reg *toolbelt.Registry, r
 
 func TestRealProvidersKeepTheContract(t *testing.T) {
 	eachSetup(t, func(t *testing.T, s setup) {
-		adaptertest.Run(t, adaptertest.Adapter{NoErrorFlag: true, OnlyJSON: s.carriesOnlyJSON(), Decodes: s.provider == "google", Connect: func(t *testing.T, reg *toolbelt.Registry) adaptertest.Call {
-			return func(ctx context.Context, name, args string) (string, bool) {
-				return s.play(ctx, t, reg, adaptertest.ReplyOf(name, args))[0], false
-			}
-		}})
+		adaptertest.Run(t, adaptertest.Adapter{
+			NoErrorFlag: true, OnlyJSON: s.carriesOnlyJSON(), Decodes: s.provider == "google", HidesProvider: s.provider != "anthropic",
+			Connect: func(t *testing.T, reg *toolbelt.Registry) adaptertest.Call {
+				return func(ctx context.Context, name, args string) (string, bool) {
+					return s.play(ctx, t, reg, adaptertest.ReplyOf(name, args))[0], false
+				}
+			},
+		})
 		adaptertest.RunTurns(t, s.play)
 		adaptertest.RunAnswers(t, adaptertest.AnsweredLast, s.play)
 		adaptertest.RunCutOff(t, s.play)

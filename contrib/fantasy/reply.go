@@ -44,6 +44,8 @@ func (r *reply) isFrom(name string) bool {
 	return strings.TrimPrefix(modelType.PkgPath(), "charm.land/fantasy/providers/") == name
 }
 
+func (r *reply) isClaude() bool { return r.isFrom("anthropic") || r.isFrom("bedrock") }
+
 // An ending says whether the model finished writing a call.
 type ending int
 
@@ -59,7 +61,7 @@ func (r *reply) endingOf(reason fantasy.FinishReason, usage fantasy.Usage) endin
 	switch {
 	case reason == fantasy.FinishReasonLength || reason == fantasy.FinishReasonContentFilter || reason == fantasy.FinishReasonError:
 		return cutOff
-	case r.isFrom("anthropic") || r.isFrom("bedrock"): // the others report "tool calls" for any reply that has some
+	case r.isClaude(): // the others report "tool calls" for any reply that has some
 		return whole
 	case limit != nil && *limit > 0 && usage.OutputTokens >= *limit:
 		return cutOff
@@ -89,8 +91,11 @@ func (r *reply) expect(ctx context.Context, call toolbelt.Call, end ending) (nam
 		return call.Name, orEmptyObject(call.Args)
 	}
 
-	if r.isFrom("google") {
+	switch {
+	case r.isFrom("google"):
 		call = asGeminiSentIt(call)
+	case !r.isClaude(): // Gemini or Ollama may be behind any of the others
+		call.Problem = adapt.RoundedProblem(call.Args)
 	}
 	if end == unknownEnding && isBlank(call.Args) {
 		call.Problem = adapt.EmptyProblem(t.spec)

@@ -33,6 +33,9 @@ type Adapter struct {
 	// cannot be seen then, and an integer too large for a float64 must be refused.
 	Decodes bool
 
+	// HidesProvider says that the call may come from a provider that rounds numbers.
+	HidesProvider bool
+
 	// NoErrorFlag says that a result is text alone, so isError is not checked.
 	NoErrorFlag bool
 }

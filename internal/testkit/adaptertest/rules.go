@@ -55,6 +55,13 @@ var rules = []struct {
 		}
 		assert.Equal(s.t, `{"id":9007199254740993}`, s.succeeds("get_record", args))
 	}},
+	{name: "an id that looks rounded is asked for as a string", check: func(s *session) {
+		if !s.adapter.HidesProvider {
+			s.t.Skip("the adapter knows whether numbers are rounded")
+		}
+		s.has(s.refused("get_record", `{"id":1234567890123456800}`), "as a string")
+		assert.Equal(s.t, `{"id":1234567890123456800}`, s.succeeds("get_record", `{"id":"1234567890123456800"}`))
+	}},
 	{name: "a cut-off call never runs", notJSON: true, check: func(s *session) {
 		for _, args := range []string{`{"query":"Acm`, `{"query":"Acme"`, `{"query":"Acme","limit":1`} {
 			s.has(s.refused("search", args), "did not run")

@@ -1,0 +1,37 @@
+package adapt_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/toolbelt/toolbelt/adapt"
+)
+
+func TestRoundedProblem(t *testing.T) {
+	for name, c := range map[string]struct {
+		value     string
+		isRefused bool
+	}{
+		"the first id that is rounded": {"9007199254740992", true},
+		"padded with zeros":            {"1234567890123456800", true},
+		"negative, in a list":          {"[1,-1234567890123456800]", true},
+		"with an exponent":             {"1.2345678901234568e+18", true},
+		"an exact id":                  {"1234567890123456789", false},
+		"an id that a float holds":     {"9007199254740990", false},
+		"a power of two":               {"1152921504606846976", false},
+		"a round amount":               {"2500000000000000000", false},
+		"a fraction":                   {"0.1234567890123456", false},
+		"a measurement":                {"5.972168123456789e24", false},
+		"a string":                     {`"1234567890123456800"`, false},
+		"JSON in a string":             {`"{\"id\":1234567890123456800}"`, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for padding := range 40 {
+				args := `{"` + strings.Repeat("k", padding) + `":` + c.value + `}`
+				assert.Equal(t, c.isRefused, adapt.RoundedProblem(args) != "", args)
+			}
+		})
+	}
+}
