@@ -71,3 +71,39 @@ func ExampleAgentFramework() {
 	}
 	// Output: shout HELLO
 }
+
+// refunds returns a registry whose one tool is parked for approval.
+func refunds() *toolbelt.Registry {
+	park := func(context.Context, toolbelt.Approval) (toolbelt.Decision, error) { return toolbelt.Park(), nil }
+	refund := func(_ context.Context, order string) (string, error) { return "refunded " + order, nil }
+	reg := toolbelt.NewRegistry(toolbelt.Approver(park))
+	if err := reg.Add(toolbelt.Func("refund", "Refund an order.", refund, toolbelt.Arg("order", ""), toolbelt.Destructive())); err != nil {
+		log.Fatal(err)
+	}
+	return reg
+}
+
+func ExamplePaused() {
+	ctx := context.Background()
+	reg := refunds()
+
+	// An agent of Fantasy's, or Anthropic's runner, stops with this error.
+	calls := []toolbelt.Call{{ID: "call_1", Name: "refund", Args: `{"order":"A-1"}`}}
+	paused := &adapt.Paused{Calls: calls, Results: reg.CallAll(ctx, calls)}
+	fmt.Println(paused)
+
+	approve := func(toolbelt.Approval) toolbelt.Decision { return toolbelt.Approve() }
+	results := reg.ResumeAll(ctx, paused.Calls, paused.Results, approve)
+	fmt.Println(results[0].Text)
+	// Output:
+	// the agent is paused: refund is waiting for approval
+	// refunded A-1
+}
+
+func ExampleWithoutPause() {
+	ctx := adapt.WithoutPause(context.Background()) // run the agent under this
+
+	res := refunds().Call(ctx, toolbelt.Call{Name: "refund", Args: `{"order":"A-1"}`})
+	fmt.Println(res.Status, "stops the agent:", adapt.Pauses(ctx, res))
+	// Output: needs_approval stops the agent: false
+}

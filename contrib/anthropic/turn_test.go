@@ -50,7 +50,9 @@ func TestRunnerKeepsTheRulesOfATurn(t *testing.T) {
 }
 
 func TestRunnerEndsWithAnAnswer(t *testing.T) {
-	eachMode(t, func(t *testing.T, streaming bool) { adaptertest.RunAnswers(t, adaptertest.AnsweredLast, playIn(streaming)) })
+	eachMode(t, func(t *testing.T, streaming bool) {
+		adaptertest.RunAnswers(t, adaptertest.AnsweredLast, playIn(streaming))
+	})
 }
 
 func TestAFinalResultIsTheLastMessage(t *testing.T) {

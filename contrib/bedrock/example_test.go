@@ -58,3 +58,29 @@ func ExampleAdapter_Turn() {
 	// Sunny in Oslo
 	// assistant user
 }
+
+func ExampleAdapter_OutputConfig() {
+	answer := toolbelt.Answer[[]int]("primes", "The primes.")
+	config, err := bedrock.Adapter{}.OutputConfig(answer) // for the request's OutputConfig
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(config.TextFormat.Type)
+	// Output: json_schema
+}
+
+func ExampleAdapter_StreamTurn() {
+	ctx := context.Background()
+	client := bedrockruntime.New(bedrockruntime.Options{Region: "us-east-1"}) // with your credentials
+	out, err := client.ConverseStream(ctx, &bedrockruntime.ConverseStreamInput{ /* the model, messages and tools */ })
+	if err != nil {
+		log.Fatal(err)
+	}
+	turn, err := bedrock.Adapter{}.StreamTurn(out, func(d provider.Delta) { fmt.Print(d.Text) })
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, res := range weatherTools().CallAll(ctx, turn.Calls) {
+		fmt.Println(res.Text)
+	}
+}

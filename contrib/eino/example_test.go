@@ -38,6 +38,34 @@ func ExampleConfig() {
 	// Output: 42
 }
 
+func ExampleMultimodalConfig() {
+	ctx := context.Background()
+	reg := toolbelt.NewRegistry()
+	chart := func(context.Context, struct{}) (toolbelt.Output, error) {
+		return toolbelt.Output{Value: "Sales by month", Media: []toolbelt.Media{{MIMEType: "image/png", Data: []byte("...")}}}, nil
+	}
+	if err := reg.Add(toolbelt.Func("chart", "Draw the sales.", chart, toolbelt.ReadOnly())); err != nil {
+		log.Fatal(err)
+	}
+	tools, err := eino.MultimodalConfig(reg)
+	if err != nil {
+		log.Fatal(err)
+	}
+	node, err := compose.NewToolNode(ctx, &tools)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	call := schema.ToolCall{ID: "call_1", Function: schema.FunctionCall{Name: "chart", Arguments: `{}`}}
+	results, err := node.Invoke(ctx, schema.AssistantMessage("", []schema.ToolCall{call}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	parts := results[0].UserInputMultiContent
+	fmt.Println(parts[0].Text, parts[1].Image.MIMEType)
+	// Output: Sales by month image/png
+}
+
 func ExampleImport() {
 	ctx := context.Background()
 	type Trip struct {

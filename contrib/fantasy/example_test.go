@@ -13,7 +13,7 @@ import (
 	tbfantasy "github.com/toolbelt/toolbelt/contrib/fantasy"
 )
 
-func ExampleToolset_Agent() {
+func ExampleNew() {
 	ctx, reg := context.Background(), toolbelt.NewRegistry()
 	double := func(_ context.Context, n int) (int, error) { return 2 * n, nil }
 	if err := reg.Add(toolbelt.Func("double", "Double a number.", double, toolbelt.Arg("n", ""))); err != nil {
@@ -27,6 +27,30 @@ func ExampleToolset_Agent() {
 	}
 	agent := tools.Agent(model, fantasy.WithSystemPrompt("Be brief."))
 	result, err := agent.Generate(ctx, fantasy.AgentCall{Prompt: "What is twice 21?"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Response.Content.Text())
+	// Output: 42
+}
+
+func ExampleToolset_Model() {
+	reg := toolbelt.NewRegistry()
+	double := func(_ context.Context, n int) (int, error) { return 2 * n, nil }
+	if err := reg.Add(toolbelt.Func("double", "Double a number.", double, toolbelt.Arg("n", ""))); err != nil {
+		log.Fatal(err)
+	}
+	tools, err := tbfantasy.New(reg)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	usual := &scripted{name: "double", args: []string{`{"n":1}`}}
+	stronger := &scripted{name: "double", args: []string{`{"n":21}`}}
+	swap := func(ctx context.Context, _ fantasy.PrepareStepFunctionOptions) (context.Context, fantasy.PrepareStepResult, error) {
+		return ctx, fantasy.PrepareStepResult{Model: tools.Model(stronger)}, nil
+	}
+	result, err := tools.Agent(usual).Generate(context.Background(), fantasy.AgentCall{Prompt: "What is twice 21?", PrepareStep: swap})
 	if err != nil {
 		log.Fatal(err)
 	}

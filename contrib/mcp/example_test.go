@@ -55,6 +55,18 @@ func ExampleNewServer() {
 	// Output: map[result:3]
 }
 
+func ExampleServer_Serve() {
+	listener, err := mcp.Listen(":0") // on loopback, at any free port
+	if err != nil {
+		log.Fatal(err)
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	stop() // a program would stop at a signal
+	err = mcp.NewServer(calculator(), mcp.Info{Name: "calculator"}).Serve(ctx, listener, mcp.HTTPOptions{})
+	fmt.Println(err)
+	// Output: <nil>
+}
+
 func ExampleImport() {
 	server := mcp.NewServer(calculator(), mcp.Info{Name: "calculator"})
 	web := httptest.NewServer(server.Handler(mcp.HTTPOptions{}))

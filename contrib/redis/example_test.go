@@ -53,3 +53,22 @@ func ExampleNewStore() {
 	// refunded A-1
 	// denied
 }
+
+// A hosted server may not say whether it evicts keys. Turn eviction off in its console, and vouch for it.
+func ExampleAssumeNoEviction() {
+	server, err := miniredis.Run()
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer server.Close()
+	client := redis.NewClient(&redis.Options{Addr: server.Addr()})
+	defer client.Close()
+
+	reg := toolbelt.NewRegistry(toolbelt.UseStore(toolredis.NewStore(client, "shop:", toolredis.AssumeNoEviction())))
+	if err := reg.Add(toolbelt.Func("refund", "Refund an order.", refund)); err != nil {
+		log.Fatal(err)
+	}
+	res := reg.Call(context.Background(), toolbelt.Call{Name: "refund", Args: `{"order":"A-1"}`, IdempotencyKey: "ticket-42"})
+	fmt.Println(res.Text)
+	// Output: refunded A-1
+}

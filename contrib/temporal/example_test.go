@@ -73,8 +73,12 @@ func Example() {
 	// refunded A-1 for user-7
 }
 
-func ExampleTools_Register() {
-	tools, err := newTools()
+func ExampleNew() {
+	reg := toolbelt.NewRegistry(toolbelt.Approver(temporal.Approver))
+	if err := reg.Add(toolbelt.Func("refund", "Refund an order.", refund, toolbelt.Destructive())); err != nil {
+		log.Fatal(err)
+	}
+	tools, err := temporal.New(reg, temporal.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
