@@ -14,6 +14,9 @@ var (
 	// forOtherTools matches a line that is no prose: a marker of Kubernetes or
 	// go-swagger, or a note to a linter.
 	forOtherTools = regexp.MustCompile(`^(?:\+[a-z][\w.-]*(?:[:=(].*)?$|swagger:\w|nolint\b)`)
+
+	// forMaintainers matches a note such as a TODO, to the end of its paragraph or list item.
+	forMaintainers = regexp.MustCompile(`(?m)^[ \t]*(?:TODO|FIXME|XXX|HACK|BUG)[(:].*\n(?:[ \t]*[^\s\-*+@].*\n)*`)
 )
 
 // comment returns the text above and beside a field or a constant.
@@ -47,7 +50,7 @@ func lines(group *ast.CommentGroup) []string {
 			kept.List = append(kept.List, c)
 		}
 	}
-	text := kept.Text()
+	text := forMaintainers.ReplaceAllString(kept.Text(), "")
 	all := slices.DeleteFunc(strings.Split(text, "\n"), forOtherTools.MatchString)
 	margin := len(text)
 	for _, line := range all {

@@ -32,6 +32,7 @@ func TestCommentsFindTheirParameter(t *testing.T) {
 			"//\t@Param a path int true \"One.\" minimum(1)\n//\t@Param X-Key header string true \"Key.\"\n//\t@Success 200 {object} T\n//\t@Router /f/{a} [get]",
 			"a, b int", "Show it\n\nOne line, and more.|One.|"},
 		{"swaggo below prose", "// Doc.\n// @router /f [get]\n// @Security Key\n// @admin is a user.", "a, b int", "Doc. @admin is a user.||"},
+		{"notes for maintainers", "// Doc.\n// TODO(ada): check\n// the owner.\n//\n// FIXME: slow.\n//   - a: One.\n//\n// TODO items are kept.", "a, b int", "Doc.\n\nTODO items are kept.|One.|"},
 		{"markers", "// Doc,\n// +k8s:deepcopy-gen=true\n// +optional\n// +1 more.\n// nolint:gocyclo", "a, b int", "Doc, +1 more.||"},
 	}
 	source := "package app\n"

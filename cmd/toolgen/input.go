@@ -133,7 +133,7 @@ func (w *walker) enumIn(t types.Type) *enum {
 func (w *walker) visitParts(t types.Type, at place) *enum {
 	switch u := t.Underlying().(type) {
 	case *types.Struct:
-		if w.fields(t, at.path, nil) == 0 && u.NumFields() > 0 {
+		if w.fields(t, at.path, nil) == 0 && holdsData(u) {
 			w.refuse(t, at, "has no field that JSON can fill; if the tool depends on it, hold it in the method's receiver")
 		}
 	case *types.Interface:

@@ -48,6 +48,7 @@ func (p *program) readResults(t *tool) {
 		t.outputs = t.outputs[:last]
 	}
 	if t.results == nil {
+		p.checkUnclearResults(t)
 		t.nameResults()
 	} else if err := t.applyResultsOption(); err != nil {
 		p.errorf(t.pos, "results=%s: %v", strings.Join(t.results, ","), err)
@@ -73,6 +74,17 @@ func (t *tool) whyNotShown(shown types.Type) string {
 		return "which this package cannot name"
 	}
 	return ""
+}
+
+// checkUnclearResults reports a further result that may be content, or may be
+// about the transport. To guess would either lose it or show credentials.
+func (p *program) checkUnclearResults(t *tool) {
+	for i, r := range t.outputs {
+		if i > 0 && isNamedLike(r.Type(), unclearName) && !isTransportDetail(r.Type(), false) {
+			p.errorf(t.blame(r), "%s also returns %s, which may hold credentials; in results=, give it a name to show it, or _ to drop it",
+				t.fn.Name(), display(r.Type()))
+		}
+	}
 }
 
 // nameResults gives a key to each result that is not about the transport.
@@ -101,7 +113,15 @@ func defaultKey(variable *types.Var) string {
 	return "result"
 }
 
-var transportName = regexp.MustCompile(`(?:Response|ResponseMetadata|^MD|^Header)$`)
+var (
+	transportName = regexp.MustCompile(`^(?:Response|ResponseMetadata|MD)$`)
+	unclearName   = regexp.MustCompile(`(?:Response|ResponseMetadata|^Header)$`)
+)
+
+func isNamedLike(t types.Type, pattern *regexp.Regexp) bool {
+	names := namesOf(types.Unalias(deref(t)))
+	return names != nil && pattern.MatchString(names[0])
+}
 
 // isTransportDetail reports whether a result is such as go-github's *Response.
 // It holds the request with its credentials, so a model must not get it.
@@ -116,8 +136,7 @@ func isTransportDetail(t types.Type, isFirst bool) bool {
 			}
 		}
 	}
-	names := namesOf(types.Unalias(deref(t)))
-	return !isFirst && names != nil && transportName.MatchString(names[0])
+	return !isFirst && (isNamedLike(t, transportName) || isNamed(t, "net/http", "Header"))
 }
 
 func isHTTPResponse(t types.Type) bool { return isNamed(deref(t), "net/http", "Response") }

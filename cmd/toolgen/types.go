@@ -124,9 +124,21 @@ func isObject(t types.Type) bool {
 	return ok && optionalValue(t) == nil && !isText(t) && !hasMethod(t, "UnmarshalJSON")
 }
 
-// isStream reports whether t is an interface such as io.Reader, which JSON would show as {}.
+// holdsData reports whether a struct has more than empty structs, such as the AWS SDK embeds in each input.
+func holdsData(s *types.Struct) bool {
+	for field := range s.Fields() {
+		inner, isStruct := field.Type().Underlying().(*types.Struct)
+		if !isStruct || holdsData(inner) {
+			return true
+		}
+	}
+	return false
+}
+
+// isStream reports whether t is an interface such as io.Reader, pgx.Rows or a
+// watch. JSON would not show its content, and nothing would close it.
 func isStream(t types.Type) bool {
-	return types.IsInterface(t) && hasMethod(t, "Read") && !hasMethod(t, "MarshalJSON", "MarshalText")
+	return types.IsInterface(t) && hasMethod(t, "Read", "Recv", "Next", "Close", "Stop") && !hasMethod(t, "MarshalJSON", "MarshalText", "ResultText")
 }
 
 // hasJSONForm reports false for channels, functions and their like, and for
