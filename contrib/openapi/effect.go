@@ -16,6 +16,10 @@ var (
 	// ambiguousVerbs also name things that can be read, as in "get_guild_ban" or "/files/trash".
 	ambiguousVerbs = strings.Fields(`ban cancel clear drop eviction flush kick reset trash void`)
 
+	// writingVerbs show a write that an API has put under GET.
+	writingVerbs = strings.Fields(`create add send submit publish push update upload share open approve
+		enable disable start stop restart reboot logout`)
+
 	readingVerbs = strings.Fields(`get list read show view find search query fetch retrieve describe check
 		count preview download export watch`)
 )
@@ -23,7 +27,7 @@ var (
 func (t *Tool) setEffect(op *document.Operation) {
 	safeMethod := slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodTrace, "QUERY"}, op.Method)
 	t.Destructive = op.Method == http.MethodDelete || saysItDestroys(op, safeMethod)
-	t.ReadOnly = safeMethod && !t.Destructive
+	t.ReadOnly = safeMethod && !t.Destructive && !saysItWrites(op)
 	t.Idempotent = op.Method == http.MethodPut
 }
 
@@ -51,6 +55,15 @@ func saysItDestroys(op *document.Operation, safeMethod bool) bool {
 	isVerbAlone := func(segment []string) bool { return len(segment) == 1 && hasAny(segment, destroyingVerbs) }
 	return hasAny(last, destroyingVerbs) || slices.ContainsFunc(segments, isVerbAlone) ||
 		len(name) == 0 && hasAny(last, ambiguousVerbs) && !hasAny(last, []string{"trash", "ban"})
+}
+
+// saysItWrites reads the operation's name or, if it has none, the end of its path.
+func saysItWrites(op *document.Operation) bool {
+	name := words(op.ID)
+	if segments := literalSegments(op.Path); len(name) == 0 && len(segments) > 0 {
+		name = segments[len(segments)-1]
+	}
+	return hasAny(name, writingVerbs) && !hasAny(name, readingVerbs)
 }
 
 // literalSegments returns the words of each segment of a path that has any outside braces.

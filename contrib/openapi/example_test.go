@@ -38,6 +38,29 @@ func ExampleImport() {
 	// library_cancel_loan {"type":"object","properties":{"id":{"type":"integer"}},"required":["id"],"additionalProperties":false}
 }
 
+func ExampleAPI_Skipped() {
+	const document = `
+openapi: 3.0.3
+servers: [{url: "https://library.example"}]
+paths:
+  /books:
+    get: {operationId: list_books}
+    post: {operationId: add_book, requestBody: {$ref: "#/components/requestBodies/Book"}}`
+
+	reg := toolbelt.NewRegistry()
+	api, err := openapi.Import(reg, []byte(document), openapi.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("Added:", reg.Specs()[0].Name)
+	for _, reason := range api.Skipped() {
+		fmt.Println("Skipped:", reason)
+	}
+	// Output:
+	// Added: list_books
+	// Skipped: POST /books: the reference "#/components/requestBodies/Book": it leads nowhere
+}
+
 func ExampleSource() {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		fmt.Println("The API gets", r.URL, r.Header.Get("X-Card"), r.Header.Get("X-Branch"))

@@ -205,6 +205,9 @@ func TestEffects(t *testing.T) {
 	for operation, want := range map[string]string{
 		"get /pets listPets":                               "read",
 		"head /pets checkPets":                             "read",
+		"get /sms sendMessage":                             "write",
+		"get /servers/{id}/reboot":                         "write",
+		"get /issues listOpenIssues":                       "read",
 		"post /pets addPet":                                "write",
 		"patch /pets updatePet":                            "write",
 		"put /pets putPet":                                 "idempotent",
