@@ -1,5 +1,8 @@
 // Package connect2tool lets [protobuf.Service] call a server through
 // connectrpc.com/connect/v2.
+//
+// Give [Invoker] the client that your generated clients wrap, and give the
+// result to [protobuf.Service]. The manual is docs/protobuf.md.
 package connect2tool
 
 import (

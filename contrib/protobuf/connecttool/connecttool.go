@@ -1,5 +1,8 @@
 // Package connecttool lets [protobuf.Service] call a server through version 1
 // of connectrpc.com/connect.
+//
+// Give [Invoker] what you give a generated client's constructor, and give the
+// result to [protobuf.Service]. The manual is docs/protobuf.md.
 package connecttool
 
 import (

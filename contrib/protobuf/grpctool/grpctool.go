@@ -1,4 +1,7 @@
 // Package grpctool lets [protobuf.Service] call a server through grpc-go.
+//
+// Give [Invoker] the connection that your generated clients use, and give the
+// result to [protobuf.Service]. The manual is docs/protobuf.md.
 package grpctool
 
 import (
