@@ -251,6 +251,39 @@ func replyWith(names ...string) *schema.Message {
 	return schema.AssistantMessage("", calls)
 }
 
+func TestTheToolsInANodeOfTheHostsKeepWritesInOrder(t *testing.T) {
+	eachAgent(t, func(t *testing.T, kind agentKind, streamed bool) {
+		t.Run("one at a time", func(t *testing.T) {
+			shop := adaptertest.NewShop(t)
+			config, err := eino.Config(shop.Registry)
+			require.NoError(t, err)
+			m, _ := chatModel(t, adaptertest.Calls("ship", "read", "decline", "ship", "read"))
+			kind(t.Context(), t, m, compose.ToolsNodeConfig{Tools: config.Tools, ExecuteSequentially: true}, streamed)
+			assert.Equal(t, "ship read decline read", shop.Ran())
+		})
+		t.Run("all at once", func(t *testing.T) {
+			shipAnswered := make(chan struct{})
+			shop := adaptertest.NewShop(t, toolbelt.Observe(func(ctx context.Context, _ *toolbelt.Request) (context.Context, func(toolbelt.Result)) {
+				return ctx, func(res toolbelt.Result) {
+					if res.Name == "ship" {
+						close(shipAnswered)
+					}
+				}
+			}))
+			require.NoError(t, shop.Add(toolbelt.Func("charge", "Charges.", func(context.Context, struct{}) (string, error) {
+				<-shipAnswered
+				return "charged", nil
+			})))
+			config, err := eino.Config(shop.Registry)
+			require.NoError(t, err)
+			m, server := chatModel(t, adaptertest.ReplyOf("charge", `{}`, "ship", `{}`))
+			kind(t.Context(), t, m, compose.ToolsNodeConfig{Tools: config.Tools}, streamed)
+			assert.Empty(t, shop.Ran())
+			assert.Contains(t, server.Results()[1], "had not ended")
+		})
+	})
+}
+
 func TestALongReplyKeepsTheTurnRule(t *testing.T) {
 	eachAgent(t, func(t *testing.T, kind agentKind, streamed bool) {
 		shop := adaptertest.NewShop(t)

@@ -50,7 +50,9 @@ var errNoReply = errors.New("the reply that made this call cannot be found, so i
 func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (toolbelt.Result, error) {
 	call := toolbelt.Call{ID: compose.GetToolCallID(ctx), Name: spec.Name, Args: args}
 	wasFollowed := n.arrive(ctx, call.ID)
-	place := n.locate(ctx)
+	mayBeUnordered := n.inOrder && !wasFollowed
+	overtakes := mayBeUnordered && n.overtakes(ctx)
+	place := n.locate(ctx) // only now, so that it has the note of each write that was found to have ended
 	byAlias := isOwnAlias(spec, place.call.tool)
 	switch {
 	case byAlias && !wasFollowed:
@@ -64,6 +66,8 @@ func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (toolb
 		return toolbelt.Result{}, tool.StatefulInterrupt(ctx, spec.Name+" waits for an earlier call.", saved)
 	case place.ending == cutOff:
 		call.Incomplete = true
+	case overtakes:
+		call.Problem = overtaking
 	case place.isEarly:
 		call.Problem = earlyAnswer
 	case place.ending == unknownEnding && strings.TrimSpace(args) == "":
@@ -85,6 +89,9 @@ func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (toolb
 		return res, err
 	}
 	place.record(ctx, spec, res)
+	if mayBeUnordered && !overtakes && !spec.ReadOnly {
+		place.markEnded(ctx)
+	}
 	if res.Final {
 		return res, place.endAgent(ctx)
 	}

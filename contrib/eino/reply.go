@@ -2,6 +2,7 @@ package eino
 
 import (
 	"context"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -41,7 +42,10 @@ type reply struct {
 }
 
 // setExtra puts a copy of the message in its place, since the host may be reading the original.
-func (r reply) setExtra(extra map[string]any) {
+func (r reply) setExtra(key, value string) {
+	extra := map[string]any{}
+	maps.Copy(extra, r.extra)
+	extra[key] = value
 	if r.classic != nil {
 		copied := **r.classic
 		copied.Extra = extra

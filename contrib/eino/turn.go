@@ -3,7 +3,6 @@ package eino
 import (
 	"context"
 	"encoding/json"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -40,10 +39,7 @@ func (r reply) notes() []note {
 
 func (r reply) setNotes(notes []note) {
 	text, _ := json.Marshal(notes)
-	extra := map[string]any{}
-	maps.Copy(extra, r.extra)
-	extra[notesKey] = string(text)
-	r.setExtra(extra)
+	r.setExtra(notesKey, string(text))
 }
 
 // owns reports whether a note is about the call at this position, and not another with its id.
@@ -64,13 +60,21 @@ type place struct {
 	state    reflect.Type // of what holds the reply
 }
 
-// locate returns the place of the call that ctx belongs to.
-func (n *node) locate(ctx context.Context) place {
+// callOf returns the call that ctx belongs to, if a tools node makes it.
+func callOf(ctx context.Context) (call callName, inNode bool) {
 	address := compose.GetCurrentAddress(ctx)
 	if len(address) == 0 || address[len(address)-1].Type != compose.AddressSegmentTool {
+		return callName{}, false
+	}
+	return callName{compose.GetToolCallID(ctx), address[len(address)-1].ID}, true
+}
+
+// locate returns the place of the call that ctx belongs to.
+func (n *node) locate(ctx context.Context) place {
+	call, inNode := callOf(ctx)
+	if !inNode {
 		return place{}
 	}
-	call := callName{compose.GetToolCallID(ctx), address[len(address)-1].ID}
 	p := place{call: call, inNode: true, inOrder: n.inOrder, ending: unknownEnding}
 	withReply(ctx, call, func(r reply, at position, state reflect.Type) {
 		p.found = true
