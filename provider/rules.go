@@ -42,9 +42,9 @@ type Rules struct {
 	// Namespaces are those of the Responses API in which a call is the registry's.
 	// A call in any other, but for one named after its tool, is a [ForeignCall].
 	Namespaces []string
-	// RoundsNumbers says that arguments pass through doubles, as Gemini's and
-	// Ollama's do. A call with a number that may have been rounded is refused. That
-	// also holds without this rule, if the response shows that one of those two wrote it.
+	// RoundsNumbers says that arguments pass through doubles, as Gemini's do. A
+	// call with a number that may have been rounded is refused. The rule is not needed
+	// where the response shows that Gemini or Ollama wrote it.
 	RoundsNumbers bool
 
 	MaxCalls         int // in one response; 1,024 by default

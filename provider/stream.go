@@ -160,6 +160,7 @@ func (s *Stream) rereadAsWhole(response []byte) {
 	if v, err := jsonx.ParseDocument(string(response)); err == nil {
 		s.reply = api.Reply{Options: s.reply.Options}
 		s.reader = s.wire.api.NewReader(&s.reply)
+		s.reply.NoteSource(&v)
 		s.reader.Whole(&v)
 	}
 }

@@ -106,13 +106,36 @@ func TestRoundingIsKnownInAnyFormat(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			reply := providertest.Reply{Calls: []toolbelt.Call{{ID: "1", Name: "f", Args: `{"id":1234567890123456800}`}}}
 			model := regexp.MustCompile(`"model":"[^"]*"`)
-			whole, err := c.wire.Calls(model.ReplaceAll(c.fake.Response(reply), []byte(c.source)))
+			response := model.ReplaceAll(c.fake.Response(reply), []byte(c.source))
+			whole, err := c.wire.Calls(response)
 			require.NoError(t, err)
 			assert.Equal(t, c.rounds, whole[0].Problem != "", "whole")
 
 			streamed, err := c.wire.StreamCalls(bytes.NewReader(model.ReplaceAll(c.fake.Stream(reply), []byte(c.source))))
 			require.NoError(t, err)
 			assert.Equal(t, c.rounds, streamed[0].Problem != "", "streamed")
+
+			unstreamed, err := c.wire.StreamCalls(bytes.NewReader(response))
+			require.NoError(t, err)
+			assert.Equal(t, c.rounds, unstreamed[0].Problem != "", "whole, where a stream was asked for")
+		})
+	}
+}
+
+func TestOllamaKeepsANumberThatNoDoubleSpells(t *testing.T) {
+	for number, isRefused := range map[string]bool{
+		"9007199254740993":       false,
+		"-1234567890123456789":   false,
+		"9007199254740992":       true,
+		"1234567890123456800":    true,
+		"1234567890123456768":    true,
+		"1.2345678901234568e+18": true,
+	} {
+		t.Run(number, func(t *testing.T) {
+			reply := providertest.Reply{Calls: []toolbelt.Call{{Name: "f", Args: `{"id":` + number + `}`}}}
+			calls, err := provider.Ollama.Calls(providertest.Ollama.Response(reply))
+			require.NoError(t, err)
+			assert.Equal(t, isRefused, calls[0].Problem != "")
 		})
 	}
 }

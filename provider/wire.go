@@ -75,7 +75,6 @@ var (
 	// Ollama is Ollama's own /api/chat. It has no strict mode.
 	Ollama = define(api.Ollama{}, Rules{
 		Name: "Ollama", Plain: dialect.Ollama(), Media: []string{"image/png", "image/jpeg"},
-		RoundsNumbers: true, // its server decodes arguments into float64
 	})
 	// Mistral is Mistral's chat completions.
 	Mistral = define(api.Chat{NamedChoice: true}, Rules{

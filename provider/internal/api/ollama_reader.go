@@ -7,7 +7,10 @@ import (
 	"github.com/toolbelt/toolbelt/internal/jsonx"
 )
 
-func (Ollama) NewReader(r *Reply) Reader { return &ollamaReader{Reply: r} }
+func (Ollama) NewReader(r *Reply) Reader {
+	r.mayRound = true // some of its parsers decode arguments into float64
+	return &ollamaReader{Reply: r}
+}
 
 type ollamaReader struct {
 	*Reply

@@ -31,6 +31,7 @@ type Reply struct {
 	shown int           // the bytes of text that have passed the gate
 
 	knowsSource bool // the response has named its model
+	mayRound    bool // its source passes some numbers through doubles
 
 	reason     string // why the model stopped, in the provider's words
 	detail     string // what else the provider said of that

@@ -19,20 +19,20 @@ func (r *Reply) NoteSource(v *value) {
 	model := cmp.Or(v.TextAt("model"), v.Get("response").TextAt("model"), v.Get("message").TextAt("model"))
 	r.knowsSource = model != ""
 	if strings.Contains(strings.ToLower(model), "gemini") || v.TextAt("system_fingerprint") == "fp_ollama" {
-		r.RoundsNumbers = true
+		r.mayRound = true
 	}
 }
 
 // Damage says, in words for the model, how the provider may have changed the
 // call's arguments. It reports false if they are as the model wrote them.
 func (c *Call) Damage() (problem string, damaged bool) {
-	if !c.reply.RoundsNumbers {
+	if !c.reply.RoundsNumbers && !c.reply.mayRound {
 		return "", false
 	}
 	args := asObject(c.args.String())
 	var rounded []string
 	for i := range args.Items {
-		if holdsRounded(&args.Items[i]) && len(rounded) < maxNamed {
+		if c.reply.holdsRounded(&args.Items[i]) && len(rounded) < maxNamed {
 			rounded = append(rounded, fmt.Sprintf("%.64q", args.Items[i].Key))
 		}
 	}
@@ -46,11 +46,25 @@ func (c *Call) Damage() (problem string, damaged bool) {
 // maxNamed is how many arguments one problem names.
 const maxNamed = 10
 
-func holdsRounded(v *value) (holds bool) {
+func (r *Reply) holdsRounded(v *value) (holds bool) {
 	v.Walk(func(v *value) {
-		holds = holds || v.Kind == jsonx.Number && mayBeRounded(v.Text)
+		if v.Kind == jsonx.Number && mayBeRounded(v.Text) {
+			holds = holds || r.RoundsNumbers || looksLikeADouble(v.Text)
+		}
 	})
 	return holds
+}
+
+// looksLikeADouble reports whether a double could have been written as number.
+// None is written 9007199254740993, so that integer has not passed through one.
+func looksLikeADouble(number string) bool {
+	if strings.ContainsAny(number, ".eE") {
+		return true
+	}
+	f, _ := strconv.ParseFloat(number, 64) // an overflow gives infinity
+	shortest := strconv.FormatFloat(f, 'f', -1, 64)
+	whole := strconv.FormatFloat(f, 'f', 0, 64)
+	return number == shortest || number == whole
 }
 
 // mayBeRounded reports whether a double may have stood in for another integer.
