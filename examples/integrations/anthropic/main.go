@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"log"
 	"os"
 	"slices"
@@ -59,10 +60,15 @@ func run(ctx context.Context, client *anthropic.Client, reg *toolbelt.Registry, 
 		params.SetExtraFields(req.Fields)
 
 		turn, err := ask(ctx, client, params, stream)
-		if errors.Is(err, provider.ErrAskAgain) {
+		switch {
+		case errors.Is(err, provider.ErrAskAgain):
 			log.Println(err)
-		} else if err != nil || len(turn.Calls) == 0 {
+		case err != nil:
 			return turn.Text, err
+		case len(turn.Calls) == 0 && turn.CutOff:
+			return turn.Text, fmt.Errorf("the answer was cut off: %s", turn.StopReason)
+		case len(turn.Calls) == 0:
+			return turn.Text, nil
 		}
 		results := reg.CallAll(ctx, turn.Calls)
 		for slices.ContainsFunc(results, demo.AwaitsDecision) {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"log"
 	"os"
 	"slices"
@@ -56,10 +57,15 @@ func run(ctx context.Context, client *genai.Client, reg *toolbelt.Registry, stre
 		config := &genai.GenerateContentConfig{HTTPOptions: &genai.HTTPOptions{ExtraBody: req.Fields}}
 
 		turn, err := ask(ctx, client, contents, config, stream)
-		if errors.Is(err, provider.ErrAskAgain) {
+		switch {
+		case errors.Is(err, provider.ErrAskAgain):
 			log.Println(err)
-		} else if err != nil || len(turn.Calls) == 0 {
+		case err != nil:
 			return turn.Text, err
+		case len(turn.Calls) == 0 && turn.CutOff:
+			return turn.Text, fmt.Errorf("the answer was cut off: %s", turn.StopReason)
+		case len(turn.Calls) == 0:
+			return turn.Text, nil
 		}
 		results := reg.CallAll(ctx, turn.Calls)
 		for slices.ContainsFunc(results, demo.AwaitsDecision) {

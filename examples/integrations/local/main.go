@@ -72,10 +72,15 @@ func run(ctx context.Context, s server, reg *toolbelt.Registry, stream bool) (st
 		body := map[string]any{"model": *model, "messages": messages, "stream": stream}
 		maps.Copy(body, req.Fields)
 		turn, err := ask(ctx, s, body)
-		if errors.Is(err, provider.ErrAskAgain) {
+		switch {
+		case errors.Is(err, provider.ErrAskAgain):
 			log.Println(err)
-		} else if err != nil || len(turn.Calls) == 0 {
+		case err != nil:
 			return turn.Text, err
+		case len(turn.Calls) == 0 && turn.CutOff:
+			return turn.Text, fmt.Errorf("the answer was cut off: %s", turn.StopReason)
+		case len(turn.Calls) == 0:
+			return turn.Text, nil
 		}
 		results := reg.CallAll(ctx, turn.Calls)
 		for slices.ContainsFunc(results, demo.AwaitsDecision) {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log"
 	"slices"
 
@@ -30,10 +31,15 @@ func runChat(ctx context.Context, client *openai.Client, reg *toolbelt.Registry,
 		params.SetExtraFields(req.Fields)
 
 		turn, err := askChat(ctx, client, params, stream)
-		if errors.Is(err, provider.ErrAskAgain) {
+		switch {
+		case errors.Is(err, provider.ErrAskAgain):
 			log.Println(err)
-		} else if err != nil || len(turn.Calls) == 0 {
+		case err != nil:
 			return turn.Text, err
+		case len(turn.Calls) == 0 && turn.CutOff:
+			return turn.Text, fmt.Errorf("the answer was cut off: %s", turn.StopReason)
+		case len(turn.Calls) == 0:
+			return turn.Text, nil
 		}
 		results := reg.CallAll(ctx, turn.Calls)
 		for slices.ContainsFunc(results, demo.AwaitsDecision) {

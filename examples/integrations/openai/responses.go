@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log"
 	"slices"
 
@@ -31,10 +32,15 @@ func runResponses(ctx context.Context, client *openai.Client, reg *toolbelt.Regi
 		params.SetExtraFields(req.Fields)
 
 		turn, err := askResponses(ctx, client, params, stream)
-		if errors.Is(err, provider.ErrAskAgain) {
+		switch {
+		case errors.Is(err, provider.ErrAskAgain):
 			log.Println(err)
-		} else if err != nil || len(turn.Calls) == 0 {
+		case err != nil:
 			return turn.Text, err
+		case len(turn.Calls) == 0 && turn.CutOff:
+			return turn.Text, fmt.Errorf("the answer was cut off: %s", turn.StopReason)
+		case len(turn.Calls) == 0:
+			return turn.Text, nil
 		}
 		results := reg.CallAll(ctx, turn.Calls)
 		for slices.ContainsFunc(results, demo.AwaitsDecision) {
