@@ -4,24 +4,31 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/toolbelt/toolbelt/toolkit/internal/secrets"
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
-const clipHalf = text.PageBytes / 2
+const (
+	clipHalf = text.PageBytes / 2
+	// keptBytes has room for the rest of a private key that is cut, which could not be recognised without it.
+	keptBytes = clipHalf + text.BehindBytes
+)
 
-// A clip keeps the start and the end of what is written to it.
+// A clip keeps the start and the end of what is written to it, and gives them with their private keys masked.
 type clip struct {
+	showKeys bool
+
 	head, tail []byte
 	total      int64
 }
 
 func (c *clip) Write(p []byte) (int, error) {
 	c.total += int64(len(p))
-	n := min(clipHalf-len(c.head), len(p))
+	n := min(keptBytes-len(c.head), len(p))
 	c.head = append(c.head, p[:n]...)
 	c.tail = append(c.tail, p[n:]...)
-	if len(c.tail) > 2*clipHalf {
-		c.tail = append(c.tail[:0], c.tail[len(c.tail)-clipHalf:]...)
+	if len(c.tail) > 2*keptBytes {
+		c.tail = append(c.tail[:0], c.tail[len(c.tail)-keptBytes:]...)
 	}
 	return len(p), nil
 }
@@ -29,9 +36,13 @@ func (c *clip) Write(p []byte) (int, error) {
 func (c *clip) add(s string) { _, _ = c.Write([]byte(s)) }
 
 func (c *clip) String() string {
-	tail, gap := c.tail[max(0, len(c.tail)-clipHalf):], ""
-	if left := c.total - int64(len(c.head)+len(tail)); left > 0 {
-		gap = fmt.Sprintf("\n[%d bytes of output left out. Ask for less, such as one test, to see them.]\n", left)
+	kept := string(c.head) + string(c.tail) // if anything is missing between them, that is far from what is shown
+	if !c.showKeys {
+		kept = secrets.Mask(kept)
 	}
-	return strings.TrimRight(string(c.head)+gap+string(tail), "\r\n")
+	if left := c.total - 2*clipHalf; left > 0 {
+		gap := fmt.Sprintf("\n[%d bytes of output left out. Ask for less, such as one test, to see them.]\n", left)
+		kept = kept[:clipHalf] + gap + kept[len(kept)-clipHalf:]
+	}
+	return strings.TrimRight(kept, "\r\n")
 }

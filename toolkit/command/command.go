@@ -28,6 +28,9 @@ type Config struct {
 
 	// Timeout is when the program, and the processes that it started, are killed.
 	Timeout time.Duration
+
+	// ShowSensitive leaves private keys in the output, where they are otherwise masked.
+	ShowSensitive bool
 }
 
 // An Outcome is the Value of a call whose program ran to its end, well or not.
@@ -51,7 +54,7 @@ func New[In any](name, description, program string, args func(In) []Arg, config 
 		return nil, fmt.Errorf("command: %s has no function to build its arguments", name)
 	}
 	return tool(r, name, description, func(ctx context.Context, in In) (Outcome, error) {
-		var output clip
+		output := clip{showKeys: r.showKeys}
 		code, err := r.run(ctx, append([]Arg{r.flags}, args(in)...), &output)
 		return Outcome{ExitCode: code, Output: output.String()}, err
 	}, opts...)

@@ -81,40 +81,60 @@ func TestTheExitCodeComesBeforeBoundedOutput(t *testing.T) {
 	assert.Equal(t, "Killed by a signal.", tools.OK(t, "run", args{}))
 }
 
-func TestNoProcessOutlivesTheCall(t *testing.T) {
-	for name, c := range map[string]struct {
-		end     string
-		timeout time.Duration
-		cancel  bool
-		want    string
-	}{
-		"deadline":   {end: "wait", timeout: 2 * time.Second, want: "TIMED OUT: killed after 2s.\n\nstarted"},
-		"cancelled":  {end: "wait", cancel: true},
-		"background": {want: "Exit code 0.\n\nstarted"},
+func TestAKeyInTheOutputIsMasked(t *testing.T) {
+	key := calltest.PrivateKey(t)
+	secret := strings.Split(key, "\n")[1][48:]
+	printKey := "printf %s '" + key + "'"
+	for name, body := range map[string]string{
+		"whole":                 printKey,
+		"cut before its secret": "yes | head -c 500000; " + printKey + "; yes | head -c 11950",
+		"cut after its secret":  "yes | head -c 11900; " + printKey + "; yes | head -c 500000",
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			tools, dir := script(t, "trap '' TERM; exec 3>alive; sleep 60 & echo started; "+c.end, command.Value, command.Config{Timeout: c.timeout})
+			masking, _ := script(t, body, command.Value, command.Config{})
+			assert.NotContains(t, masking.OK(t, "run", args{}), secret)
+			showing, _ := script(t, body, command.Value, command.Config{ShowSensitive: true})
+			assert.Contains(t, showing.OK(t, "run", args{}), secret)
+		})
+	}
+}
+
+func TestATimeoutGivesTheOutputSoFar(t *testing.T) {
+	result := calltest.TimedOut(t, "\n\nstarted", func(timeout time.Duration) toolbelt.Result {
+		tools, _ := script(t, "trap '' TERM; echo started; sleep 3600", command.Value, command.Config{Timeout: timeout})
+		return tools.Result(t, "run", args{})
+	})
+	assert.Equal(t, toolbelt.StatusInterrupted, result.Status)
+	assert.Contains(t, result.Text, "TIMED OUT: killed after ")
+}
+
+func TestNoProcessOutlivesTheCall(t *testing.T) {
+	for name, c := range map[string]struct {
+		end    string
+		cancel bool
+	}{
+		"cancelled":  {end: "wait", cancel: true},
+		"background": {},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tools, dir := script(t, "trap '' TERM; exec 3>alive; sleep 3600 & "+c.end, command.Value, command.Config{})
 			require.NoError(t, syscall.Mkfifo(filepath.Join(dir, "alive"), 0o600))
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			results := make(chan toolbelt.Result, 1)
 			go func() { results <- tools.Call(ctx, toolbelt.Call{Name: "run"}) }()
 
-			// The pipe ends when the last process that holds it has died.
+			// The pipe ends when the last process that holds it has died. If one lives on, the test times out.
 			alive, err := os.Open(filepath.Join(dir, "alive"))
 			require.NoError(t, err)
 			defer alive.Close()
 			if c.cancel {
 				cancel()
 			}
-			watchdog := time.AfterFunc(30*time.Second, func() { t.Error("a process is still running") })
-			defer watchdog.Stop()
 			_, err = io.ReadAll(alive)
 			require.NoError(t, err)
 			result := <-results
-			assert.Equal(t, c.end == "wait", result.IsError())
-			assert.Contains(t, result.Text, c.want)
+			assert.Equal(t, c.cancel, result.IsError(), result.Text)
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"time"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/toolkit/command"
@@ -27,7 +28,7 @@ func ExampleNew() {
 }
 
 func ExampleGoTest() {
-	runTests, err := command.GoTest(command.Config{Dir: "../calc", Flags: []string{"-short"}})
+	runTests, err := command.GoTest(command.Config{Dir: "../calc", Flags: []string{"-short"}, Timeout: 10 * time.Minute})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -46,9 +46,9 @@ type goEvents struct {
 	output   clip
 }
 
-func newGoEvents(modules goModules, depth int, showAll bool) *goEvents {
+func newGoEvents(modules goModules, depth int, showAll, showKeys bool) *goEvents {
 	return &goEvents{
-		modules: modules, depth: depth, showAll: showAll,
+		modules: modules, depth: depth, showAll: showAll, output: clip{showKeys: showKeys},
 		running: map[goTestID]*goTestRun{}, started: map[goTestID]bool{}, packages: map[string]goPackageRun{},
 	}
 }
@@ -78,7 +78,7 @@ func (g *goEvents) handle(line []byte) {
 	pkg := g.packages[event.Package]
 	switch {
 	case event.Action == "run":
-		g.running[event.goTestID] = &goTestRun{}
+		g.running[event.goTestID] = &goTestRun{output: clip{showKeys: g.output.showKeys}}
 		pkg.hasBegun = true
 		if !strings.Contains(event.Test, "/") {
 			g.started[event.goTestID] = true
@@ -181,7 +181,7 @@ func (g *goEvents) unfinished() []goTestID {
 }
 
 func (g *goEvents) String() string {
-	var all clip
+	all := clip{showKeys: g.output.showKeys}
 	for _, id := range g.unfinished() {
 		if run := g.running[id]; !run.isPaused {
 			all.add("--- DID NOT FINISH: " + g.name(id) + "\n" + run.output.String() + "\n")

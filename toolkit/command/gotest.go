@@ -63,7 +63,7 @@ func (r runner) goTest(ctx context.Context, in goTestArgs, failsFast bool) (Repo
 		args = append(args, Option("-run", filter))
 	}
 	top, depth := splitLevels(filter)
-	events := newGoEvents(modules, depth, in.Test != "")
+	events := newGoEvents(modules, depth, in.Test != "", r.showKeys)
 	code, err := r.run(ctx, append(args, Path(r.packageFolder(modules, in.Package))), events)
 	if err != nil {
 		return Report{}, err

@@ -20,6 +20,9 @@ type run struct {
 	output   string
 }
 
+// coldBuild is time enough to compile the standard library on a busy machine.
+const coldBuild = 10 * time.Minute
+
 func checkRuns(t *testing.T, tool *toolbelt.Callable, runs []run) {
 	t.Helper()
 	tools := calltest.New(t, tool)
@@ -36,7 +39,7 @@ func checkRuns(t *testing.T, tool *toolbelt.Callable, runs []run) {
 
 func TestGoTest(t *testing.T) {
 	const header = "package p\nimport (\"fmt\"; \"os\"; \"testing\")\nvar _, _ = fmt.Sprint, os.Exit\n"
-	tool, err := command.GoTest(command.Config{Env: []string{"GOFLAGS=-vet=off", "GOWORK=off"}, Dir: calltest.Folder(t, map[string]string{
+	tool, err := command.GoTest(command.Config{Env: []string{"GOFLAGS=-vet=off", "GOWORK=off"}, Timeout: coldBuild, Dir: calltest.Folder(t, map[string]string{
 		"go.mod": "module m\ngo 1.26\n",
 		"mixed/p_test.go": header + `
 			func TestA(t *testing.T) {}
@@ -88,7 +91,7 @@ func TestTheHostFixesGoFlags(t *testing.T) {
 		"go.mod":    "module m\ngo 1.26\n",
 		"p_test.go": "//go:build slow\npackage p\nimport \"testing\"\nfunc TestA(t *testing.T) { t.Fail() }\nfunc TestB(t *testing.T) {}",
 	})
-	tool, err := command.GoTest(command.Config{Dir: dir, Env: []string{"GOWORK=off"}, Flags: []string{"-tags", "slow", "-failfast", "-vet=off"}})
+	tool, err := command.GoTest(command.Config{Dir: dir, Env: []string{"GOWORK=off"}, Timeout: coldBuild, Flags: []string{"-tags", "slow", "-failfast", "-vet=off"}})
 	require.NoError(t, err)
 	checkRuns(t, tool, []run{{calltest.Args{}, "FAIL: 0 passed, 1 failed, 0 skipped, 1 not run", "Failed: TestA (.)"}})
 	assert.Contains(t, calltest.New(t, tool).Fails(t, "run_go_tests", calltest.Args{"test": "TestA|TestB"}), "as pattern")
@@ -151,12 +154,26 @@ def test_each(x): pass
 }
 
 func TestPytestShowsWhereItWasStuck(t *testing.T) {
-	dir := calltest.Folder(t, map[string]string{"test_slow.py": "import time\ndef test_forever():\n    time.sleep(600)\n"})
-	tool, err := command.Pytest("/usr/bin/python3", command.Config{Dir: dir, Timeout: 8 * time.Second})
-	if err != nil {
+	dir := calltest.Folder(t, map[string]string{"test_slow.py": "import time\ndef test_forever():\n    time.sleep(3600)\n"})
+	if _, err := command.Pytest("/usr/bin/python3", command.Config{}); err != nil {
 		t.Skip(err)
 	}
-	result := calltest.New(t, tool).Result(t, "run_pytest", calltest.Args{})
+	result := calltest.TimedOut(t, "in test_forever", func(timeout time.Duration) toolbelt.Result {
+		tool, err := command.Pytest("/usr/bin/python3", command.Config{Dir: dir, Timeout: timeout})
+		require.NoError(t, err)
+		return calltest.New(t, tool).Result(t, "run_pytest", calltest.Args{})
+	})
 	assert.Equal(t, toolbelt.StatusInterrupted, result.Status)
-	assert.Contains(t, result.Text, "in test_forever")
+}
+
+func TestAKeyThatATestPrintsIsMasked(t *testing.T) {
+	key := calltest.PrivateKey(t)
+	tool, err := command.GoTest(command.Config{Env: []string{"GOFLAGS=-vet=off", "GOWORK=off"}, Timeout: coldBuild, Dir: calltest.Folder(t, map[string]string{
+		"go.mod":    "module m\ngo 1.26\n",
+		"p_test.go": "package p\nimport \"testing\"\nfunc TestKey(t *testing.T) { t.Error(`" + key + "`) }",
+	})})
+	require.NoError(t, err)
+	got := calltest.New(t, tool).OK(t, "run_go_tests", calltest.Args{})
+	assert.Contains(t, got, "REDACTED")
+	assert.NotContains(t, got, strings.Split(key, "\n")[1][40:])
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/toolkit/internal/disk"
@@ -39,7 +40,9 @@ func Pytest(python string, config Config) (*toolbelt.Callable, error) {
 	if err != nil {
 		return nil, err
 	}
-	if code, err := r.run(context.Background(), []Arg{Fixed("-c", "import pytest")}, &clip{}); err != nil || code != 0 {
+	startUp := r
+	startUp.timeout = max(r.timeout, time.Minute) // the host's timeout is for tests
+	if code, err := startUp.run(context.Background(), []Arg{Fixed("-c", "import pytest")}, &clip{}); err != nil || code != 0 {
 		return nil, fmt.Errorf("command: %s cannot import pytest; install it, or name the project's own interpreter", r.program)
 	}
 	return tool(r, "run_pytest", pytestDescription, r.pytest)
@@ -70,7 +73,7 @@ func (r runner) pytest(ctx context.Context, in pytestArgs) (Report, error) {
 		}
 		args = append(args, trusted(resolved+in.Test[len(file):]))
 	}
-	var output clip
+	output := clip{showKeys: r.showKeys}
 	code, err := r.run(ctx, append(args, Fixed("-q"), Option("--junit-xml", filepath.Join(scratch, "report.xml"))), &output)
 	if err != nil {
 		return Report{}, err

@@ -28,6 +28,7 @@ type runner struct {
 	env          []string
 	flags        Arg
 	timeout      time.Duration
+	showKeys     bool
 }
 
 // newRunner finds the program once, so that no later change to PATH swaps it.
@@ -58,7 +59,8 @@ func newRunner(program string, config Config, presetEnv ...string) (runner, erro
 		}
 	}
 	flags := trusted(slices.Clone(config.Flags)...)
-	return runner{program: program, dir: dir, env: env, flags: flags, timeout: cmp.Or(config.Timeout, 2*time.Minute)}, nil
+	timeout := cmp.Or(config.Timeout, 2*time.Minute)
+	return runner{program: program, dir: dir, env: env, flags: flags, timeout: timeout, showKeys: config.ShowSensitive}, nil
 }
 
 // A collector takes a program's output in bounded memory.

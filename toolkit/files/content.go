@@ -88,7 +88,7 @@ func (f folder) headers(c *content, name string) func(line int) table.Header {
 	var header table.Header
 	if table.IsDelimited(name) {
 		if decoded, _, err := text.Decode(c.head, ""); err == nil {
-			header = table.DelimitedHeader(f.mask(text.Plain(decoded)))
+			header = table.DelimitedHeader(f.mask(text.Plain(decoded)).Text)
 		}
 	}
 	return func(int) table.Header { return header }
@@ -118,7 +118,7 @@ func (f folder) convert(ctx context.Context, data []byte) (*conversion, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &conversion{digest: digest, text: f.mask(document.Text()), caveat: document.Caveat}
+	c := &conversion{digest: digest, text: f.mask(document.Text()).Text, caveat: document.Caveat}
 	f.converted.Store(c)
 	return c, nil
 }

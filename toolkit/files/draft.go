@@ -10,13 +10,14 @@ import (
 
 	"github.com/toolbelt/toolbelt/toolkit/internal/disk"
 	"github.com/toolbelt/toolbelt/toolkit/internal/extract"
+	"github.com/toolbelt/toolbelt/toolkit/internal/secrets"
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
 // A draft is a text file that is being changed. The model works on shown, and each
 // change is carried over to stored, where every other byte stays as it was.
 type draft struct {
-	shown  string // plain with its private keys masked, and of the same length
+	shown  secrets.Masked // plain with its private keys masked, and of the same length
 	plain  string
 	stored string // with the file's own line ends and stray bytes, and without its BOM
 	bom    string
@@ -26,6 +27,16 @@ type draft struct {
 }
 
 func (f folder) newDraft(data []byte) (*draft, error) {
+	d, err := decodeDraft(data)
+	if err != nil {
+		return nil, err
+	}
+	d.shown = f.mask(d.plain)
+	return d, nil
+}
+
+// decodeDraft leaves shown empty.
+func decodeDraft(data []byte) (*draft, error) {
 	if extract.NeedsConverting(data) {
 		return nil, errors.New("it is a PDF, Office or RTF file or an archive, not text")
 	}
@@ -34,7 +45,6 @@ func (f folder) newDraft(data []byte) (*draft, error) {
 		return nil, err
 	}
 	d := &draft{plain: text.Plain(decoded), encoding: encoding}
-	d.shown = f.mask(d.plain)
 	d.stored = strings.TrimPrefix(decoded, text.BOM)
 	d.bom = decoded[:len(decoded)-len(d.stored)]
 	d.isWindows1252 = d.bom == "" && text.IsWindows1252(d.stored)
@@ -84,7 +94,7 @@ func (d *draft) unspell(s string) string {
 
 // replace puts after in place of every occurrence of before in shown. The caller brings shown up to date.
 func (d *draft) replace(before, after string, maxBytes int64) error {
-	growth := int64(strings.Count(d.shown, before)) * int64(len(after)-len(before))
+	growth := int64(strings.Count(d.shown.Text, before)) * int64(len(after)-len(before))
 	if int64(len(d.stored))+growth > maxBytes {
 		return disk.TooLarge(maxBytes)
 	}
@@ -99,7 +109,7 @@ func (d *draft) replace(before, after string, maxBytes int64) error {
 
 	var out strings.Builder
 	c := cursor{rest: d.stored, lineEnd: firstLineEnd(d.stored), crOnly: text.EndsLinesWithCR(d.stored)}
-	plain, shown := d.plain, d.shown
+	plain, shown := d.plain, d.shown.Text
 	for at := strings.Index(shown, before); at >= 0; at = strings.Index(shown, before) {
 		out.WriteString(c.take(plain[:at+head]))
 		// Each new line ends as the line that it replaces did.

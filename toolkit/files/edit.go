@@ -67,7 +67,7 @@ func (f folder) editFile(ctx context.Context, in editArgs) (string, error) {
 	if again, err := d.bytes(); err != nil || !bytes.Equal(again, data) {
 		return "", fmt.Errorf("it has bytes that are not valid %s, which an edit would alter", d.encoding)
 	}
-	original := d.shown
+	original := d.shown.Text
 	places := 0
 	for i, r := range replacements {
 		count, err := f.apply(ctx, d, r)
@@ -83,10 +83,10 @@ func (f folder) editFile(ctx context.Context, in editArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := f.checkKeysAsSaved(d, edited); err != nil {
+	if err := checkKeysAsSaved(d, edited); err != nil {
 		return "", err
 	}
-	summary := fmt.Sprintf("Edited %s in %s.\n%s", display(name), counted(places, "place"), describeChange(original, d.shown))
+	summary := fmt.Sprintf("Edited %s in %s.\n%s", display(name), counted(places, "place"), describeChange(original, d.shown.Text))
 	summary = strings.TrimSuffix(summary, "\n") + f.hardLinkNote(name)
 	return summary, f.save(ctx, name, edited)
 }
@@ -95,34 +95,33 @@ func (f folder) editFile(ctx context.Context, in editArgs) (string, error) {
 func (f folder) apply(ctx context.Context, d *draft, r replacement) (int, error) {
 	before := d.unspell(strings.ReplaceAll(r.OldText, "\r\n", "\n"))
 	after := d.unspell(strings.ReplaceAll(r.NewText, "\r\n", "\n"))
-	if !strings.Contains(d.shown, before) { // the file may have a character and also its spelling
+	if !strings.Contains(d.shown.Text, before) { // the file may have a character and also its spelling
 		inOldText := func(spelling, _ string) bool { return strings.Contains(r.OldText, spelling) }
-		if unspelled := text.Unspell(before, inOldText); strings.Contains(d.shown, unspelled) {
+		if unspelled := text.Unspell(before, inOldText); strings.Contains(d.shown.Text, unspelled) {
 			before = unspelled
 			after = text.Unspell(after, inOldText)
 		}
 	}
-	first := strings.Index(d.shown, before)
+	first := strings.Index(d.shown.Text, before)
 	switch {
 	case ctx.Err() != nil:
 		return 0, ctx.Err()
 	case before == after:
 		return 0, errors.New("old_text and new_text are the same, line ends aside")
 	case first < 0:
-		return 0, explainMiss(d.shown, before)
+		return 0, explainMiss(d.shown.Text, before)
 	}
 	// Starting one byte on also finds an occurrence that overlaps the first.
-	if next := strings.Index(d.shown[first+1:], before); next >= 0 && !r.ReplaceAll {
+	if next := strings.Index(d.shown.Text[first+1:], before); next >= 0 && !r.ReplaceAll {
 		return 0, fmt.Errorf("old_text occurs more than once, first at lines %d and %d; include more of the text around it, or set replace_all",
-			lineAt(d.shown, first), lineAt(d.shown, first+1+next))
+			lineAt(d.shown.Text, first), lineAt(d.shown.Text, first+1+next))
 	}
-	count := strings.Count(d.shown, before)
+	count := strings.Count(d.shown.Text, before)
 	unedited := d.plain
 	if err := d.replace(before, after, f.maxWholeBytes); err != nil {
 		return 0, err
 	}
-	d.shown = f.mask(d.plain)
-	return count, f.checkKeys(unedited, d.plain)
+	return count, f.reshow(d, unedited, d.plain)
 }
 
 func lineAt(plain string, offset int) int { return strings.Count(plain[:offset], "\n") + 1 }

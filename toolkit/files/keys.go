@@ -40,11 +40,11 @@ func (f folder) isHarmlessPEM(name string) bool {
 }
 
 // mask returns a text as the model may see it.
-func (f folder) mask(content string) string {
+func (f folder) mask(content string) secrets.Masked {
 	if !f.hideSecrets {
-		return content
+		return secrets.Masked{Text: content}
 	}
-	return secrets.Mask(content)
+	return secrets.Scan(content)
 }
 
 // withKeyNote explains the asterisks in a result, lest the model take the file for damaged.
@@ -55,29 +55,36 @@ func (f folder) withKeyNote(result string) string {
 	return result + "\n[Asterisks marked REDACTED stand for a private key, which is intact in the file.]"
 }
 
-// checkKeys refuses a change of text that loses a hidden key, or stores what stands for one.
-func (f folder) checkKeys(before, after string) error {
+// reshow makes a draft show its new text, unless that loses a hidden key or stores what stands for one.
+func (f folder) reshow(d *draft, before, after string) error {
+	shown := f.mask(after)
 	switch {
-	case !f.hideSecrets:
-		return nil
-	case !secrets.KeepsKeys(before, after):
+	case !shown.KeepsKeysOf(d.shown):
 		return errKeyHarmed
-	case secrets.Placeholders(after) > secrets.Placeholders(before):
+	case f.hideSecrets && secrets.Placeholders(after) > secrets.Placeholders(before):
+		return errPlaceholder
+	}
+	d.shown = shown
+	return nil
+}
+
+// checkNoPlaceholder is for text that replaces no other.
+func (f folder) checkNoPlaceholder(content string) error {
+	if f.hideSecrets && secrets.Placeholders(content) > 0 {
 		return errPlaceholder
 	}
 	return nil
 }
 
 // checkKeysAsSaved refuses an edit after which a file with a key would be read another way, such as in another format.
-func (f folder) checkKeysAsSaved(d *draft, saved []byte) error {
-	if d.shown == d.plain {
+func checkKeysAsSaved(d *draft, saved []byte) error {
+	if d.shown.Text == d.plain {
 		return nil
 	}
-	reread, err := f.newDraft(saved)
-	if err != nil {
+	if reread, err := decodeDraft(saved); err != nil || reread.plain != d.plain {
 		return errKeyHarmed
 	}
-	return f.checkKeys(d.plain, reread.plain)
+	return nil
 }
 
 // checkHoldsNoKey is for replacing a file that is too large to be held in memory.

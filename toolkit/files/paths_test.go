@@ -21,10 +21,13 @@ func TestSecretsAreHiddenAndTemplatesAreNot(t *testing.T) {
 		".docker/config.json": true, "infra/terraform.tfstate.backup": true, "config/secrets.yml": true, "client_secret_1.json": true,
 		"#.env#": true, ".env copy": true, "id_rsa (1)": true, "credentials (2).json": true, "prod.env.local": true, "prod.tfvars": true,
 		"secrets.prod.yaml": true, "terraform.tfstate.1700.backup": true, "ann_accessKeys.csv": true, "example.key": true,
+		".python_history": true, "k8s/secret.yaml": true, "secrets.properties": true, "api.token": true, "office.ovpn": true,
+		".codex/auth.json": true, "prod.tfvars.json": true, "android/key.properties": true,
 
 		".env.example": false, ".env.local.sample": false, "example.env": false, ".envrc.template": false, "id_rsa.pub": false,
 		"env.go": false, "key.go": false, "id_rsa_test.go": false, ".environment.md": false, ".docker/Dockerfile": false, "config.json": false,
 		"chart/templates/secrets.yaml": false, "secrets.example.yaml": false, "example.tfvars": false, "vite.env.d.ts": false, "~": false,
+		"locales/en/auth.json": false, "token.go": false, "secret.go": false, "chart/templates/secret.yaml": false, "example.tfvars.json": false,
 	} {
 		tools, _ := open(t, files.Config{}, map[string]string{name: "token"})
 		assert.Equal(t, isSecret, tools.Result(t, "read_file", args{"path": name}).IsError(), name)

@@ -42,9 +42,9 @@ func (f folder) writeFile(ctx context.Context, in writeArgs) (string, error) {
 	old, err := disk.Read(f.root, name, f.maxWholeBytes)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		err = cmp.Or(checkNewName(name), f.checkKeys("", in.Content))
+		err = cmp.Or(checkNewName(name), f.checkNoPlaceholder(in.Content))
 	case errors.Is(err, disk.TooLarge(f.maxWholeBytes)) && in.Overwrite:
-		err = cmp.Or(f.checkHoldsNoKey(ctx, name), f.checkKeys("", in.Content))
+		err = cmp.Or(f.checkHoldsNoKey(ctx, name), f.checkNoPlaceholder(in.Content))
 	case errors.Is(err, disk.TooLarge(f.maxWholeBytes)):
 		err = errExists
 	case err != nil:
@@ -71,9 +71,9 @@ func (f folder) inFormOf(old []byte, content string) (data []byte, kept []string
 	}
 	d, err := f.newDraft(old)
 	if err != nil { // not text, so there is no form to keep
-		return []byte(content), nil, f.checkKeys(string(old), content)
+		return []byte(content), nil, f.reshow(&draft{shown: f.mask(string(old))}, string(old), content)
 	}
-	if err := f.checkKeys(d.plain, content); err != nil {
+	if err := f.reshow(d, d.plain, content); err != nil {
 		return nil, nil, err
 	}
 	kept, err = d.overwrite(content)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/toolkit/internal/calltest"
 	"github.com/toolbelt/toolbelt/toolkit/sqldb"
 )
@@ -87,9 +88,10 @@ func TestAQueryLeavesNothingOnTheConnection(t *testing.T) {
 func TestASlowQueryIsStopped(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		patient := f.tools(t, sqldb.Config{})
-		hasty := f.tools(t, sqldb.Config{Timeout: 500 * time.Millisecond})
 		slow := "SELECT 1 UNION ALL SELECT sum(p0.id * p24.id) FROM " + crossJoin(25) // its first row comes at once
-		assert.Contains(t, hasty.Fails(t, "query_sql", args{"sql": slow}), "stopped after 500ms")
+		calltest.TimedOut(t, "stopped after", func(timeout time.Duration) toolbelt.Result {
+			return f.tools(t, sqldb.Config{Timeout: timeout}).Result(t, "query_sql", args{"sql": slow})
+		})
 		assert.Len(t, rows(t, patient, "find_rows", args{"table": "people"}).Rows, 3)
 		exec(t, f.db, "DELETE FROM people")
 	})
@@ -99,11 +101,12 @@ func TestADatabaseInMemorySurvivesATimeout(t *testing.T) {
 	db := connect(t, "sqlite", ":memory:")
 	db.SetMaxOpenConns(1)
 	exec(t, db, "CREATE TABLE events (at DATETIME)", "INSERT INTO events VALUES ('2027-01-02T03:04')")
-	list, err := sqliteTools(t.Context(), db, sqldb.Config{Timeout: 500 * time.Millisecond})
-	require.NoError(t, err)
-	tools := calltest.New(t, list...)
-	tools.Fails(t, "query_sql", args{"sql": "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n WHERE i = 1"})
-	assert.Equal(t, [][]any{{"2027-01-02T03:04"}}, rows(t, tools, "find_rows", args{"table": "events"}).Rows)
+	f := fixture{db: db, newTools: sqliteTools}
+	const endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n WHERE i = 1"
+	calltest.TimedOut(t, "stopped after", func(timeout time.Duration) toolbelt.Result {
+		return f.tools(t, sqldb.Config{Timeout: timeout}).Result(t, "query_sql", args{"sql": endless})
+	})
+	assert.Equal(t, [][]any{{"2027-01-02T03:04"}}, rows(t, f.tools(t, sqldb.Config{}), "find_rows", args{"table": "events"}).Rows)
 }
 
 func TestAnAdministratorIsRefusedAtStartUp(t *testing.T) {

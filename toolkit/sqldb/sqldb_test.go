@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/toolkit/internal/calltest"
 	"github.com/toolbelt/toolbelt/toolkit/sqldb"
 )
 
@@ -250,11 +251,12 @@ func TestAnUnconfirmedInsertHasAnUnknownOutcome(t *testing.T) {
 			},
 			"mysql": {trigger + "KILL CONNECTION_ID()"},
 		}[f.kind]...)
-		result := f.tools(t, sqldb.Config{Insert: []string{"people"}, Timeout: 500 * time.Millisecond}).
-			Result(t, "insert_row", args{"table": "people", "values": args{"name": "Di"}})
+		result := calltest.TimedOut(t, "did not confirm the row. The outcome is unknown", func(timeout time.Duration) toolbelt.Result {
+			tools := f.tools(t, sqldb.Config{Insert: []string{"people"}, Timeout: timeout})
+			return tools.Result(t, "insert_row", args{"table": "people", "values": args{"name": "Di"}})
+		})
 		assert.Equal(t, toolbelt.StatusInterrupted, result.Status, result.Text)
 		assert.ErrorIs(t, result.Err, toolbelt.ErrOutcomeUnknown)
-		assert.Contains(t, result.Text, "did not confirm the row. The outcome is unknown")
 	})
 }
 

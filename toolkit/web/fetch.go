@@ -15,12 +15,13 @@ import (
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/toolkit/internal/download"
 	"github.com/toolbelt/toolbelt/toolkit/internal/extract"
+	"github.com/toolbelt/toolbelt/toolkit/internal/secrets"
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
 // Config adjusts fetching. The zero value reaches public addresses only.
 type Config struct {
-	// Allow lists ranges that may be reached although they are not public.
+	// Allow lists ranges that may be reached although they are not public. With any, private keys on pages are masked.
 	Allow []netip.Prefix
 
 	// MaxBytes is the largest body, once decompressed. Zero or less means 10 MiB.
@@ -79,7 +80,7 @@ func (p Page) ResultText() string {
 func Fetch(config Config) *toolbelt.Callable {
 	client := download.NewClient(download.Config(config))
 	return toolbelt.Func("fetch_page", fetchDescription, func(ctx context.Context, in fetchArgs) (Page, error) {
-		return fetch(ctx, client, in)
+		return fetch(ctx, client, in, len(config.Allow) > 0)
 	}, toolbelt.ReadOnly(), toolbelt.Timeout(client.Timeout()+time.Minute))
 }
 
@@ -98,7 +99,8 @@ func (in fetchArgs) view() (extract.View, error) {
 	return view, nil
 }
 
-func fetch(ctx context.Context, client *download.Client, in fetchArgs) (Page, error) {
+// fetch masks private keys only if it may reach private pages. One on a public page is an example.
+func fetch(ctx context.Context, client *download.Client, in fetchArgs, masksKeys bool) (Page, error) {
 	view, err := in.view()
 	if err != nil {
 		return Page{}, err
@@ -108,6 +110,10 @@ func fetch(ctx context.Context, client *download.Client, in fetchArgs) (Page, er
 		return Page{}, toolbelt.Errorf("cannot fetch the page: %s: %w", err.Error(), err)
 	}
 	whole := strings.TrimRight(document.Text(), "\n ")
+	if masksKeys {
+		whole = secrets.Mask(whole)
+		document.Title = secrets.Mask(document.Title)
+	}
 	page := Page{URL: address.String(), Title: document.Title, Characters: utf8.RuneCountInString(whole)}
 	notes := omissions(document)
 

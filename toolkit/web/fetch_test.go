@@ -188,3 +188,12 @@ func TestAStalledBodyEndsAtTheTimeout(t *testing.T) {
 	tools := calltest.New(t, web.Fetch(web.Config{Allow: loopback, Timeout: 100 * time.Millisecond}))
 	assert.Contains(t, tools.Fails(t, "fetch_page", args{"url": address}), "in time")
 }
+
+func TestAKeyOnAPrivatePageIsMasked(t *testing.T) {
+	key := calltest.PrivateKey(t)
+	secret := strings.Split(key, "\n")[1][40:]
+	address := serve(t, page("text/html", "<h1>Set-up</h1><pre>"+key+"</pre>"))
+	got := fetcher(t).OK(t, "fetch_page", args{"url": address})
+	assert.Contains(t, got, "REDACTED")
+	assert.NotContains(t, got, secret)
+}

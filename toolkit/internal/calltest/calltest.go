@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -65,4 +67,17 @@ func Folder(t testing.TB, tree map[string]string) string {
 		require.NoError(t, os.WriteFile(name, []byte(content), 0o600))
 	}
 	return dir
+}
+
+// TimedOut is for a call that must get to some point before its timeout ends it. How long that takes depends on the
+// machine, so the call is made with longer and longer timeouts, until its text has want. It returns the last result.
+func TimedOut(t testing.TB, want string, call func(timeout time.Duration) toolbelt.Result) toolbelt.Result {
+	t.Helper()
+	for timeout := 250 * time.Millisecond; ; timeout *= 4 {
+		result := call(timeout)
+		if strings.Contains(result.Text, want) || timeout > time.Minute {
+			require.Contains(t, result.Text, want)
+			return result
+		}
+	}
 }

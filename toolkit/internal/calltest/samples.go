@@ -2,6 +2,7 @@ package calltest
 
 import (
 	"crypto/ed25519"
+	"crypto/sha256"
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
@@ -47,12 +48,11 @@ func Workbook(t testing.TB, rows [][]any, changes ...func(*excelize.File)) strin
 	return out.String()
 }
 
-// PrivateKey returns a new key as a PEM file.
+// PrivateKey returns a key as a PEM file, the same in every run of a test.
 func PrivateKey(t testing.TB) string {
 	t.Helper()
-	_, key, err := ed25519.GenerateKey(nil)
-	require.NoError(t, err)
-	encoded, err := x509.MarshalPKCS8PrivateKey(key)
+	seed := sha256.Sum256([]byte(t.Name()))
+	encoded, err := x509.MarshalPKCS8PrivateKey(ed25519.NewKeyFromSeed(seed[:]))
 	require.NoError(t, err)
 	return string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encoded}))
 }

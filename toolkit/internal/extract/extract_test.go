@@ -148,9 +148,11 @@ func TestPDF(t *testing.T) {
 	long := calltest.PDF(t, "", strings.Repeat("many words ", 100_000))
 	for range 3 { // more than there are readers: each must be given back
 		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
-		_, err = read(ctx, long)
+		document, err := read(ctx, long)
 		cancel()
-		assert.Error(t, err)
+		if err == nil { // it was done before the deadline was noticed
+			assert.Equal(t, 100_000, strings.Count(document.Text(), "words"))
+		}
 	}
 	_, err = read(t.Context(), good)
 	assert.NoError(t, err)

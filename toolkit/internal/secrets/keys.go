@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // A key in a text is told by what comes before it, such as a BEGIN line, or by its own first bytes.
@@ -13,6 +14,7 @@ import (
 const (
 	maxPreambleBytes = 600 // between a BEGIN line and the key
 	maxJointBytes    = 300 // between two lines of a key
+	maxMarkerBytes   = 64
 
 	// sureLines is how many lines after a BEGIN line are taken for a key, with no other sign of one.
 	sureLines = 4
@@ -20,7 +22,8 @@ const (
 
 var (
 	// marker matches the lines around a PEM, PGP, SSH2, OpenVPN or PuTTY block. Its group is set if a private key follows.
-	marker = regexp.MustCompile(`(BEGIN [A-Z0-9 ]*(?:PRIVATE|SECRET|TESTING) KEY|BEGIN OpenVPN Static key|Private-Lines:)|-- ?(?:END|BEGIN (?:CERT|PUBLIC))|\bEND [A-Z0-9 ]*KEY|Private-MAC`)
+	marker = regexp.MustCompile(`(BEGIN(?:[A-Z0-9\s]|<br>){1,16}(?:` + foldable("PRIVATEKEY") + `|SECRET KEY|TESTING KEY)|BEGIN OpenVPN Static key|Private-Lines:)` +
+		`|-- ?(?:END|BEGIN (?:CERT|PUBLIC))|\bEND [A-Z0-9 ]*KEY|Private-MAC`)
 
 	// plainPreamble is a BEGIN line and what leads from it straight to a key: a header, no words at all, or one line break.
 	plainPreamble = regexp.MustCompile(`(?:Proc-Type|Version|Comment): |^[A-Z0-9 ]*(?:\W|\\[nr]|<br>)*$|^.*\n.*$`)
@@ -36,9 +39,14 @@ var (
 	// privateDER matches what follows the length in PKCS #8, PKCS #1, SEC 1, encrypted PKCS #8 and PKCS #12.
 	privateDER = regexp.MustCompile(`^(?:02010[01]30..06|0201000(?:28[12]|241)|02010104[1-4].|30(?:81)?..06092a864886f70d01050d|0201033082....06092a864886f70d0107)`)
 
+	openSSHStart = []byte("b3BlbnNzaC1rZXktdjE")
+
 	// encodedMarkers are "PRIVATE KEY-" in base64, at each of the three places in a group that it can start.
 	encodedMarkers = [][]byte{[]byte("UFJJVkFURSBLRVkt"), []byte("SSVZBVEUgS0VZL"), []byte("UklWQVRFIEtFWS")}
 )
+
+// foldable returns an expression for letters between which a narrow column may have broken the line.
+func foldable(letters string) string { return strings.Join(strings.Split(letters, ""), `(?:\s|<br>)*`) }
 
 // A key is the tokens that spell one private key.
 type key struct {
@@ -60,6 +68,11 @@ func (k *key) end() int {
 
 // findKeys returns the private keys in text. StartsInKey is for text that goes on from the middle of one.
 func findKeys(text []byte, startsInKey bool) []key {
+	return slices.Concat(wideKeys(text, startsInKey), narrowKeys(text), listedKeys(text))
+}
+
+// wideKeys returns the keys that have a long token, as nearly all do.
+func wideKeys(text []byte, startsInKey bool) []key {
 	var keys []key
 	from := 0
 	if startsInKey {
@@ -94,8 +107,8 @@ func (f *finder) keyAt(t token) (key, bool) {
 	symbols := bytes.TrimLeft(t.symbols, "+-/") // the marks of a diff or a comment
 	isBare := looksRandom(symbols) || len(symbols) >= longToken && isHexadecimal(symbols)
 	length := derSymbols(symbols)
-	isOpenSSH := bytes.HasPrefix(symbols, []byte("b3BlbnNzaC1rZXktdjE"))
-	isSelfEvident := length > 0 || isOpenSSH
+	isOpenSSH := bytes.HasPrefix(symbols, openSSHStart)
+	isSelfEvident := length > 0 || isOpenSSH || isHexDER(symbols)
 	if (isBare || isSelfEvident) && f.followsBeginLine(t) {
 		if isSelfEvident || f.startsBlock(t) {
 			return key{start: f.begin, isArmored: true}, true
@@ -115,7 +128,7 @@ func (f *finder) followsBeginLine(t token) bool {
 	between := f.text[from:t.start]
 	f.read = t.start
 	// Most texts are settled without the regular expression, which is slow.
-	mayBegin := bytes.Contains(between, []byte("BEGIN ")) || bytes.Contains(between, []byte("Private-"))
+	mayBegin := bytes.Contains(between, []byte("BEGIN")) || bytes.Contains(between, []byte("Private-"))
 	if f.begin < t.start-maxPreambleBytes {
 		f.begin = -1
 	}
@@ -180,6 +193,20 @@ func derSymbols(symbols []byte) int {
 		return 0
 	}
 	der, _ := base64.StdEncoding.AppendDecode(nil, symbols[:longToken]) // what decodes is enough
+	return base64.RawStdEncoding.EncodedLen(privateDERBytes(der))
+}
+
+// isHexDER reports whether symbols are a private key in hexadecimal.
+func isHexDER(symbols []byte) bool {
+	if !bytes.HasPrefix(symbols, []byte("30")) {
+		return false
+	}
+	der, _ := hex.AppendDecode(nil, symbols[:min(len(symbols), 2*longToken)]) // what decodes is enough
+	return privateDERBytes(der) > 0
+}
+
+// privateDERBytes returns the length of the private key that starts with der, or 0 if none does.
+func privateDERBytes(der []byte) int {
 	const sequence = 0x30
 	if len(der) < 8 || der[0] != sequence {
 		return 0
@@ -194,7 +221,7 @@ func derSymbols(symbols []byte) int {
 	if !privateDER.MatchString(hex.EncodeToString(der[header:])) {
 		return 0
 	}
-	return base64.RawStdEncoding.EncodedLen(header + length)
+	return header + length
 }
 
 func (k *key) add(t token) {
@@ -262,12 +289,16 @@ func (k *key) addBeforeMarker(text []byte, short []token, markerAt int) {
 func (k *key) addLastLine(text []byte, candidates []token) bool {
 	for i, t := range candidates {
 		hasStatedLength := k.symbolsLeft > 0 && len(bytes.TrimRight(t.symbols, "=")) == k.symbolsLeft
-		endsLine := t.end == len(text) || bytes.ContainsAny(text[t.end:t.end+1], "\r\n\\\"'`<")
-		isNextLine := i == 0 && len(t.symbols)%4 == 0 && endsLine && plainJoint.Match(text[k.end():t.start])
+		isNextLine := i == 0 && len(t.symbols)%4 == 0 && endsLine(text, t) && plainJoint.Match(text[k.end():t.start])
 		if hasStatedLength || isNextLine {
 			k.add(t)
 			return true
 		}
 	}
 	return false
+}
+
+// endsLine also takes the end of a string constant or an element.
+func endsLine(text []byte, t token) bool {
+	return t.end == len(text) || bytes.ContainsAny(text[t.end:t.end+1], "\r\n\\\"'`<")
 }

@@ -11,19 +11,50 @@ const (
 	maskLabel = "**REDACTED"
 )
 
-// placeholder is how every long line of a masked key starts.
-var placeholder = maskLabel + strings.Repeat(string(maskByte), longToken-len(maskLabel))
+// placeholder is how every line of a masked key starts that is long enough for it.
+const placeholder = maskLabel + "******"
 
-// Mask returns text with its private keys blotted out. Its length stays the same.
-func Mask(text string) string {
+// A Masked is a text whose private keys have been found.
+type Masked struct {
+	Text string // with the keys blotted out, and of the same length
+
+	keys []string // as they were spelled
+}
+
+// Scan finds and masks the private keys in text.
+func Scan(text string) Masked {
 	data := []byte(text)
 	keys := findKeys(data, false)
 	if len(keys) == 0 {
-		return text
+		return Masked{Text: text}
+	}
+	var masked Masked
+	for _, k := range keys {
+		var spelled strings.Builder
+		for _, t := range k.tokens {
+			spelled.WriteString(text[t.start:t.end] + "\n")
+		}
+		masked.keys = append(masked.keys, spelled.String())
 	}
 	blot(data, keys)
-	return string(data)
+	masked.Text = string(data)
+	return masked
 }
+
+// KeepsKeysOf reports whether every key of an earlier text is also in m, whole and still masked.
+func (m Masked) KeepsKeysOf(before Masked) bool {
+	kept := map[string]int{}
+	for _, spelled := range m.keys {
+		kept[spelled]++
+	}
+	return !slices.ContainsFunc(before.keys, func(spelled string) bool {
+		kept[spelled]--
+		return kept[spelled] < 0
+	})
+}
+
+// Mask returns text with its private keys blotted out. Its length stays the same.
+func Mask(text string) string { return Scan(text).Text }
 
 // MaskPages is [Mask] for a text in parts, where a key may run from one into the next.
 func MaskPages(pages []string) []string {
@@ -42,7 +73,7 @@ func blot(text []byte, keys []key) {
 			for i := t.start; i < t.end; i++ {
 				text[i] = maskByte
 			}
-			if t.isLong() {
+			if t.end-t.start >= len(placeholder) {
 				copy(text[t.start:], maskLabel)
 			}
 		}
@@ -55,32 +86,4 @@ func Placeholders(text string) int { return strings.Count(text, placeholder) }
 // MayBeInMask reports whether masking could put word, in some letter case, into a text that did not have it.
 func MayBeInMask(word string) bool {
 	return strings.ContainsRune(word, maskByte) || strings.Contains(maskLabel, strings.ToUpper(word))
-}
-
-// KeepsKeys reports whether every private key in before is also in after, whole and still masked.
-func KeepsKeys(before, after string) bool {
-	lost := spellKeys(before)
-	if len(lost) == 0 {
-		return true
-	}
-	kept := map[string]int{}
-	for _, spelled := range spellKeys(after) {
-		kept[spelled]++
-	}
-	return !slices.ContainsFunc(lost, func(spelled string) bool {
-		kept[spelled]--
-		return kept[spelled] < 0
-	})
-}
-
-func spellKeys(text string) []string {
-	var all []string
-	for _, k := range findKeys([]byte(text), false) {
-		var spelled strings.Builder
-		for _, t := range k.tokens {
-			spelled.WriteString(text[t.start:t.end] + "\n")
-		}
-		all = append(all, spelled.String())
-	}
-	return all
 }

@@ -8,10 +8,13 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"io"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -139,20 +142,112 @@ func TestKeysOfOtherKindsAreMasked(t *testing.T) {
 	}
 }
 
+// rewrapped returns a PEM block whose lines have another width.
+func rewrapped(block string, width int) string {
+	var lines strings.Builder
+	for line := range slices.Chunk([]byte(strings.ReplaceAll(body(block), "\n", "")), width) {
+		lines.WriteString(string(line) + "\n")
+	}
+	return strings.Replace(block, body(block), lines.String(), 1)
+}
+
+func TestAKeyInANarrowColumnIsMasked(t *testing.T) {
+	cryptotest.SetGlobalRandom(t, 1)
+	for _, key := range []string{
+		armor("RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(must(rsa.GenerateKey(nil, 2048)))),
+		armor("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(ed25519.NewKeyFromSeed(randomBytes(32))))),
+		armor("OPENSSH PRIVATE KEY", append([]byte("openssh-key-v1\x00"), randomBytes(220)...)),
+		armor("PGP PRIVATE KEY BLOCK", randomBytes(200)),
+	} {
+		for width := 8; width < 32; width++ {
+			narrow := rewrapped(key, width)
+			assert.Regexp(t, `^([*=\n]|REDACTED)+$`, body(secrets.Mask(narrow)))
+			fullLines := body(narrow)[:len(body(narrow))/(width+1)*(width+1)]
+			for name, written := range map[string]string{
+				"plain":     narrow,
+				"JSON":      strconv.Quote(narrow),
+				"cell":      strings.ReplaceAll(narrow, "\n", "<br>"),
+				"log":       eachLine(narrow, "10:00:00 app INFO ", ""),
+				"cut short": narrow[:strings.Index(narrow, "-----END")],
+			} {
+				assertHidden(t, fmt.Sprint(name, " ", width), written, fullLines)
+			}
+		}
+	}
+}
+
+func TestAKeyWhoseLinesWereFoldedIsMasked(t *testing.T) {
+	cryptotest.SetGlobalRandom(t, 1)
+	key := armor("RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(must(rsa.GenerateKey(nil, 2048))))
+	for width := 10; width < 64; width++ {
+		var folded strings.Builder
+		for line := range strings.Lines(key) {
+			for piece := range slices.Chunk([]byte(strings.TrimSpace(line)), width) {
+				folded.WriteString(string(piece) + "\n")
+			}
+		}
+		assert.NotRegexp(t, `[a-z0-9]`, secrets.Mask(folded.String()), width)
+	}
+}
+
+// listOf writes bytes in a format, some on each line.
+func listOf(data []byte, format string, perLine int) string {
+	var out strings.Builder
+	for line := range slices.Chunk(data, perLine) {
+		out.WriteString("\n  ")
+		for _, value := range line {
+			fmt.Fprintf(&out, format, value)
+		}
+	}
+	return out.String()
+}
+
+func TestAKeyWrittenAsBytesIsMasked(t *testing.T) {
+	cryptotest.SetGlobalRandom(t, 1)
+	der := must(x509.MarshalECPrivateKey(must(ecdsa.GenerateKey(elliptic.P256(), nil))))
+	seed := randomBytes(32)
+	var signed []string
+	for _, value := range der {
+		signed = append(signed, strconv.Itoa(int(int8(value))))
+	}
+	for name, c := range map[string]struct{ before, list, after string }{
+		"xxd":         {"unsigned char der[] = {", listOf(der, "0x%02x, ", 12), "\n};"},
+		"xxd of PEM":  {"unsigned char pem[] = {", listOf([]byte(armor("EC PRIVATE KEY", der)), "0x%02X, ", 12), "\n};"},
+		"printed":     {"got [", strings.Trim(fmt.Sprint(der), "[]"), "]"},
+		"JSON":        {`{"data": [`, listOf(der, "%d,", 1), "]}"},
+		"Java":        {"byte[] encoded = {", strings.Join(signed, ", "), "};"},
+		"escapes":     {`der = b"`, strings.TrimSpace(listOf(der, `\x%02x`, 200)), `"`},
+		"hexadecimal": {"der: ", hex.EncodeToString(der), ""},
+		"named in Go": {"var privateKey = []byte{", listOf(seed, "0x%02x, ", 8), "\n}"},
+		"named in C":  {"const uint8_t PRIVATE_KEY[] = {", listOf(seed, "%d, ", 8), "\n};"},
+		"named in JS": {"const privKey = new Uint8Array([", listOf(seed, "%d, ", 8), "])"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			masked := secrets.Mask(c.before + c.list + c.after)
+			assert.Equal(t, c.before, masked[:len(c.before)])
+			assert.NotRegexp(t, `\d`, masked[len(c.before):])
+			assert.True(t, strings.HasSuffix(masked, c.after), masked)
+		})
+	}
+}
+
 func TestWhatIsNoKeyIsLeftAlone(t *testing.T) {
 	cryptotest.SetGlobalRandom(t, 1)
 	public := armor("PUBLIC KEY", must(x509.MarshalPKIXPublicKey(ed25519.NewKeyFromSeed(randomBytes(32)).Public())))
 	hash := base64.StdEncoding.EncodeToString(randomBytes(32))
 	for name, content := range map[string]string{
-		"code that builds a key": `pem = "-----BEGIN PRIVATE KEY-----\n" + base64EncodedPrivateKeyFromTheEnvironmentVariable + "\n-----END PRIVATE KEY-----"`,
-		"an outline":             "-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----\nsum: " + hash,
-		"a public key":           `if line == "-----BEGIN PRIVATE KEY-----" {}` + "\n" + public,
-		"code that mentions one": "isKey := strings.HasPrefix(s, `-----BEGIN PRIVATE KEY-----`)\n\nconst sum = `" + hash + "`\nfunc f() {}\nconst icon = `" + hash + "`",
-		"a manual":               "Paste it:\n-----BEGIN PRIVATE KEY-----\n...\n\nPinned at commit " + strings.Repeat("3cde2e4a91", 4),
-		"a certificate":          armor("CERTIFICATE", randomBytes(600)),
-		"a checksum":             "example.com/module v1.0.0 h1:" + hash,
-		"a key's path":           "private_key = /etc/ssl/private/the-key-of-the-production-server-in-frankfurt",
-		"a field named d":        `{"d": "` + hash + `"}`,
+		"code that builds a key":   `pem = "-----BEGIN PRIVATE KEY-----\n" + base64EncodedPrivateKeyFromTheEnvironmentVariable + "\n-----END PRIVATE KEY-----"`,
+		"an outline":               "-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----\nsum: " + hash,
+		"a public key":             `if line == "-----BEGIN PRIVATE KEY-----" {}` + "\n" + public,
+		"code that mentions one":   "isKey := strings.HasPrefix(s, `-----BEGIN PRIVATE KEY-----`)\n\nconst sum = `" + hash + "`\nfunc f() {}\nconst icon = `" + hash + "`",
+		"a manual":                 "Paste it:\n-----BEGIN PRIVATE KEY-----\n...\n\nPinned at commit " + strings.Repeat("3cde2e4a91", 4),
+		"a certificate":            armor("CERTIFICATE", randomBytes(600)),
+		"code between two markers": "begin := `-----BEGIN PRIVATE KEY-----`\nblock := DecodeBlock(ReadAll(NewReader(File)))\nend := `-----END PRIVATE KEY-----`",
+		"a table of bytes":         "var table = []byte{" + listOf(randomBytes(64), "0x%02x, ", 8) + "}",
+		"a public key in bytes":    "privateKey := load()\npublicKey := []byte{" + listOf(randomBytes(32), "%d, ", 8) + "}",
+		"a checksum":               "example.com/module v1.0.0 h1:" + hash,
+		"a key's path":             "private_key = /etc/ssl/private/the-key-of-the-production-server-in-frankfurt",
+		"a field named d":          `{"d": "` + hash + `"}`,
 	} {
 		assert.Equal(t, content, secrets.Mask(content), name)
 	}
@@ -188,6 +283,7 @@ func TestAStreamMasksAsTheWholeTextIsMasked(t *testing.T) {
 		for back := 0; back < len(small); back += 13 {
 			start := strings.Repeat(filler, blockBytes-back)
 			check(start+strings.ReplaceAll(small, "\n", filler)+rest, 0)
+			check(start+strings.ReplaceAll(rewrapped(small, 20), "\n", filler)+rest, 0)
 			check(start+strings.ReplaceAll(bare, "\n", filler)+rest, 0)
 		}
 		check(rest+strings.ReplaceAll(huge, "\n", filler)+rest, 2)
@@ -202,6 +298,7 @@ func BenchmarkMask(b *testing.B) {
 		"escaped bytes":  `\x1f\x8b`,
 		"checksums":      "example.com/module v1.0.0 h1:" + line + "\n",
 		"BEGIN lines":    "-----BEGIN PRIVATE KEY----- " + strings.Repeat("a", 40) + "\n",
+		"bytes":          "0x1f, 0x8b, 0x08, 0x00,\n",
 		"keys":           armor("PRIVATE KEY", randomBytes(48)),
 		"one key":        line + "\n",
 	} {
@@ -223,6 +320,6 @@ func FuzzMask(f *testing.F) {
 	f.Add(`{"kty":"EC","d":"MC4CAQAwBQYDK2VwBCIEI\u002B%2B&#43;\/aaaaaaaaaaaaaaaaaaaaaaaaaaa\n"}`)
 	f.Fuzz(func(t *testing.T, content string) {
 		require.Len(t, secrets.Mask(content), len(content))
-		require.True(t, secrets.KeepsKeys(content, content))
+		require.True(t, secrets.Scan(content).KeepsKeysOf(secrets.Scan(content)))
 	})
 }

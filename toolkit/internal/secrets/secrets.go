@@ -20,16 +20,19 @@ func set(words string) map[string]bool {
 
 var (
 	// .git is here because its config holds tokens, and a write under it runs code at the next commit.
-	names = set(`.git .git-credentials .ssh .gnupg .aws .azure .kube .oci .password-store
-		.netrc _netrc .npmrc .pypirc .pgpass .my.cnf .mylogin.cnf .htpasswd .s3cfg .boto .dockercfg .vault-token .vault_pass
-		.terraformrc .dev.vars .flaskenv .renviron .yarnrc.yml .secret .secrets .bash_history .zsh_history .psql_history .mysql_history
-		wp-config.php local.settings.json kubeconfig kubeconfig.yml kubeconfig.yaml
-		credentials.json credentials.yml credentials.yaml credentials.toml credentials.csv credentials.tfrc.json
-		application_default_credentials.json secrets.json secrets.yml secrets.yaml secrets.toml rclone.conf`)
-	extensions = set(`.env .key .pem .p8 .p12 .pfx .ppk .jks .keystore .keytab .kdbx .tfstate .tfvars .kubeconfig`)
-	// These are secret only in the folder that is named with them.
-	nested = set(`.docker/config.json .config/gcloud gh/hosts.yml .m2/settings.xml .gem/credentials .cargo/credentials
-		.composer/auth.json .gradle/gradle.properties kubernetes/admin.conf`)
+	names = set(`.git .git-credentials .ssh .gnupg .aws .azure .gcp .kube .oci .password-store
+		.netrc _netrc .authinfo .npmrc .pypirc .pgpass pgpass.conf .my.cnf .mylogin.cnf .htpasswd htpasswd .s3cfg .boto .dockercfg
+		.vault-token .vault_pass .terraformrc .dev.vars .flaskenv .renviron .yarnrc.yml .databrickscfg .sentryclirc
+		.fetchmailrc .msmtprc .ftpconfig sftp-config.json sitemanager.xml recentservers.xml logins.json kaggle.json
+		wp-config.php local.settings.json secret_token.rb key.properties keystore.properties kubeconfig kubeconfig.yml kubeconfig.yaml
+		credentials.json credentials.yml credentials.yaml credentials.toml credentials.csv credentials.xml credentials.tfrc.json
+		.credentials.json oauth_creds.json application_default_credentials.json rclone.conf`)
+	extensions = set(`.env .key .keypair .pem .p8 .p12 .pkcs12 .pfx .ppk .jks .keystore .keyring .keytab .kdb .kdbx .keychain .keychain-db
+		.secret .secrets .token .ovpn .publishsettings .tfstate .tfvars .kubeconfig`)
+	// These are secret only in the folder that is named with them: elsewhere, auth.json is often a file of translations.
+	nested = set(`.docker/config.json .config/gcloud .config/hub gh/hosts.yml .m2/settings.xml .gem/credentials .cargo/credentials
+		.composer/auth.json composer/auth.json containers/auth.json .codex/auth.json .vscode/sftp.json huggingface/token solana/id.json
+		.gradle/gradle.properties kubernetes/admin.conf etc/shadow`)
 
 	backups   = set(`.bak .backup .old .orig .save .swp`)
 	templates = set(`example examples sample template tmpl tpl dist`)
@@ -38,7 +41,7 @@ var (
 	copyMark = regexp.MustCompile(`( \(\d+\)|( -)? copy( \d+)?)(\.|$)`)
 
 	envFile     = regexp.MustCompile(`^\.env(rc)?([._-]|$)|\.env\.(local|dev|development|staging|prod|production)$`)
-	secretsFile = regexp.MustCompile(`^secrets\.[\w-]+\.(json|ya?ml|toml)$`)
+	secretsFile = regexp.MustCompile(`^secrets?(\.[\w-]+)?\.(json|ya?ml|toml|ini|properties)$`)
 	sshKey      = regexp.MustCompile(`^id_(rsa|dsa|ecdsa|ed25519)([_-][^.]*)?$`)
 )
 
@@ -46,17 +49,17 @@ var (
 // is a usual home of secrets. A template, such as .env.example, is not.
 func IsHome(name string) bool {
 	folder, base := path.Split(name)
-	base = original(base)
+	base = strings.Replace(original(base), ".tfvars.json", ".tfvars", 1)
 	switch {
-	case strings.HasPrefix(base, "secrets.") && path.Base(folder) == "templates": // as in a Helm chart
+	case strings.HasPrefix(base, "secret") && secretsFile.MatchString(base) && path.Base(folder) == "templates": // as in a Helm chart
 		return false
-	case names[base]:
+	case names[base], strings.HasPrefix(base, ".") && strings.HasSuffix(base, "_history"):
 		return true
 	case strings.HasPrefix(base, "id_") && sshKey.MatchString(base):
 		return true
 	case extensions[path.Ext(base)],
 		strings.Contains(base, ".env") && envFile.MatchString(base),
-		strings.HasPrefix(base, "secrets.") && secretsFile.MatchString(base),
+		strings.HasPrefix(base, "secret") && secretsFile.MatchString(base),
 		strings.HasPrefix(base, "terraform.tfstate.") && base != "terraform.tfstate.d",
 		strings.HasSuffix(base, "accesskeys.csv"),
 		strings.HasPrefix(base, "client_secret") && path.Ext(base) == ".json":

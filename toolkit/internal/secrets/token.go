@@ -45,7 +45,7 @@ func byteSet(members string) *[256]uint8 {
 // nextLongToken returns the first long token in text[from:].
 func nextLongToken(text []byte, from int) (token, bool) {
 	for {
-		t, found := nextToken(text, nextLongRun(text, from))
+		t, found := nextToken(text, nextRun(text, from, mayBeInToken, longToken))
 		if !found || t.isLong() {
 			return t, found
 		}
@@ -53,12 +53,11 @@ func nextLongToken(text []byte, from int) (token, bool) {
 	}
 }
 
-// nextLongRun returns the start of the first stretch in text[from:] that could hold a long token, or len(text).
+// nextRun returns the start of the first stretch in text[from:] of length bytes that are all in a set, or len(text).
 // All text that is shown passes through here, so it looks only at samples, of which each such stretch holds a whole one.
-func nextLongRun(text []byte, from int) int {
+func nextRun(text []byte, from int, in *[256]uint8, length int) int {
 	const sampleBytes = 12
-	in := mayBeInToken
-	for i := from; i+sampleBytes <= len(text); i += longToken - sampleBytes {
+	for i := from; i+sampleBytes <= len(text); i += length - sampleBytes {
 		s := (*[sampleBytes]byte)(text[i:])
 		if in[s[0]]&in[s[1]]&in[s[2]]&in[s[3]]&in[s[4]]&in[s[5]]&in[s[6]]&in[s[7]]&in[s[8]]&in[s[9]]&in[s[10]]&in[s[11]] == 0 {
 			continue
@@ -68,10 +67,10 @@ func nextLongRun(text []byte, from int) int {
 		for start > from && in[text[start-1]] == 1 {
 			start--
 		}
-		for end < min(len(text), start+longToken) && in[text[end]] == 1 {
+		for end < min(len(text), start+length) && in[text[end]] == 1 {
 			end++
 		}
-		if end-start >= longToken {
+		if end-start >= length {
 			return start
 		}
 	}

@@ -1,0 +1,99 @@
+package secrets
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+)
+
+// leastKeyBytes is the size of the smallest keys, such as those of Ed25519.
+const leastKeyBytes = 32
+
+var (
+	// inList has what a list of bytes is written with: 0x30, 0x82 or 48, 130 or "\x30\x82".
+	inList = byteSet(digits + "abcdefABCDEFxX\\,-+\" \t\r\n")
+	// isListJoint leaves out the minus, since Java's bytes have a sign.
+	isListJoint = byteSet(",+\" \t\r\n")
+
+	// listLabel is a name such as privateKey, a type or a call, and the opening of a list.
+	listLabel = regexp.MustCompile(`(?i)priv(?:ate)?[_ -]?key(?:_?(?:bytes|data|der))?(?:\[\w*\])?["']?(?: [\w\[\]]+)? *[:=][^\n"'{,]{0,40}[{\[]$`)
+	pemStart  = regexp.MustCompile(`^-----BEGIN [A-Z0-9 ]*PRIVATE KEY`)
+)
+
+// listedKeys returns the keys that are written as lists of bytes, as xxd -i and Go's %v write them.
+// Such a key is known by its first bytes, or by its name.
+func listedKeys(text []byte) []key {
+	var keys []key
+	for end := 0; end < len(text); {
+		start := nextRun(text, end, inList, 2*leastKeyBytes)
+		end = skip(text, start, inList)
+		from := skip(text, start, isListJoint)
+		if _, stop, isByte := listedByte(text[:end], from); !isByte { // the end of a word, such as the b of b"\x30"
+			from = skip(text, stop, isListJoint)
+		}
+		head, _ := listAt(text[:end], from, 2*leastKeyBytes)
+		if len(head) < leastKeyBytes {
+			continue
+		}
+		isSelfEvident := privateDERBytes(head) > 0 || pemStart.Match(head) || bytes.HasPrefix(head, []byte("openssh-key-v1"))
+		if isSelfEvident || listLabel.Match(text[max(start-80, 0):start]) {
+			_, last := listAt(text[:end], from, end)
+			keys = append(keys, key{start: start, tokens: linesOf(text, from, last)})
+		}
+	}
+	return keys
+}
+
+// listAt returns up to limit bytes of the list that starts at an offset, and where the last one ends.
+func listAt(text []byte, from, limit int) (list []byte, end int) {
+	for from < len(text) && len(list) < limit {
+		value, stop, isByte := listedByte(text, from)
+		if !isByte {
+			break
+		}
+		list = append(list, value)
+		end = stop
+		from = skip(text, stop, isListJoint)
+	}
+	return list, end
+}
+
+// skip returns the offset of the first byte in text[from:] that is not in a set.
+func skip(text []byte, from int, in *[256]uint8) int {
+	for from < len(text) && in[text[from]] == 1 {
+		from++
+	}
+	return from
+}
+
+// listedByte reads the item of a list that starts at an offset.
+func listedByte(text []byte, from int) (value byte, end int, isByte bool) {
+	end = min(from+1, len(text))
+	for end < len(text) && isListJoint[text[end]] == 0 && text[end] != '\\' {
+		end++
+	}
+	spelled := text[min(from, end):end]
+	if len(spelled) > len("-128") {
+		return 0, end, false
+	}
+	base := 10
+	if len(spelled) > 2 && (spelled[1] == 'x' || spelled[1] == 'X') {
+		spelled = spelled[2:]
+		base = 16
+	}
+	number, err := strconv.ParseInt(string(spelled), base, 16)
+	return byte(number), end, err == nil && -128 <= number && number <= 255
+}
+
+// linesOf returns a token for each line of text[from:to], without its indentation.
+func linesOf(text []byte, from, to int) []token {
+	var tokens []token
+	for line := range bytes.Lines(text[from:to]) {
+		start := from + len(line) - len(bytes.TrimLeft(line, " \t"))
+		if symbols := bytes.TrimSpace(line); len(symbols) > 0 {
+			tokens = append(tokens, token{start: start, end: start + len(symbols), symbols: symbols})
+		}
+		from += len(line)
+	}
+	return tokens
+}
