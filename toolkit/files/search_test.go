@@ -118,9 +118,6 @@ func BenchmarkSearch(b *testing.B) {
 		require.NoError(b, err)
 		dir = strings.TrimSpace(string(root))
 	}
-	list, err := files.New(dir, files.Config{})
-	require.NoError(b, err)
-	tools := calltest.New(b, list...)
 	for _, c := range []struct {
 		name  string
 		call  args
@@ -133,22 +130,39 @@ func BenchmarkSearch(b *testing.B) {
 		{"regex", args{"pattern": `func \w+Deadline\(`, "regex": true}, nil},
 	} {
 		c.call["include_ignored"] = true
-		b.Run(c.name+"/search_files", func(b *testing.B) {
-			tools.OK(b, "search_files", c.call) // to fill the page cache
-			for b.Loop() {
-				tools.OK(b, "search_files", c.call)
-			}
-		})
-		b.Run(c.name+"/ripgrep", func(b *testing.B) {
-			if _, err := exec.LookPath("rg"); err != nil {
-				b.Skip("ripgrep is not installed")
-			}
-			for b.Loop() {
-				cmd := exec.Command("rg", append(c.flags, "--no-config", "-n", "--hidden", "--no-ignore", c.call["pattern"].(string), dir)...)
-				if _, err := cmd.Output(); err != nil && cmd.ProcessState.ExitCode() != 1 { // 1 is for no match
-					b.Fatal(err)
-				}
-			}
-		})
+		compareWithRipgrep(b, c.name, dir, c.call, c.flags...)
 	}
+}
+
+// BenchmarkCount does the same for one log. TOOLBELT_BENCH_LOGS has entries such as /var/log/dpkg.log:installed, with spaces between.
+func BenchmarkCount(b *testing.B) {
+	for entry := range strings.FieldsSeq(os.Getenv("TOOLBELT_BENCH_LOGS")) {
+		log, word, _ := strings.Cut(entry, ":")
+		dir, name := filepath.Split(log)
+		compareWithRipgrep(b, name+":"+word, dir, args{"path": name, "pattern": word, "output": "count"}, "-F", "-c")
+	}
+}
+
+func compareWithRipgrep(b *testing.B, name, dir string, call args, flags ...string) {
+	list, err := files.New(dir, files.Config{})
+	require.NoError(b, err)
+	tools := calltest.New(b, list...)
+	b.Run(name+"/search_files", func(b *testing.B) {
+		tools.OK(b, "search_files", call) // to fill the page cache
+		for b.Loop() {
+			tools.OK(b, "search_files", call)
+		}
+	})
+	b.Run(name+"/ripgrep", func(b *testing.B) {
+		if _, err := exec.LookPath("rg"); err != nil {
+			b.Skip("ripgrep is not installed")
+		}
+		path, _ := call["path"].(string)
+		for b.Loop() {
+			cmd := exec.Command("rg", append(flags, "--no-config", "-n", "--hidden", "--no-ignore", call["pattern"].(string), filepath.Join(dir, path))...)
+			if _, err := cmd.Output(); err != nil && cmd.ProcessState.ExitCode() != 1 { // 1 is for no match
+				b.Fatal(err)
+			}
+		}
+	})
 }

@@ -16,6 +16,9 @@ const (
 	maxJointBytes    = 300 // between two lines of a key
 	maxMarkerBytes   = 64
 
+	openSSHStart = "b3BlbnNzaC1rZXktdjE"
+	ageStart     = "AGE-SECRET-KEY-1"
+
 	// sureLines is how many lines after a BEGIN line are taken for a key, with no other sign of one.
 	sureLines = 4
 )
@@ -38,8 +41,6 @@ var (
 
 	// privateDER matches what follows the length in PKCS #8, PKCS #1, SEC 1, encrypted PKCS #8 and PKCS #12.
 	privateDER = regexp.MustCompile(`^(?:02010[01]30..06|0201000(?:28[12]|241)|02010104[1-4].|30(?:81)?..06092a864886f70d01050d|0201033082....06092a864886f70d0107)`)
-
-	openSSHStart = []byte("b3BlbnNzaC1rZXktdjE")
 
 	// encodedMarkers are "PRIVATE KEY-" in base64, at each of the three places in a group that it can start.
 	encodedMarkers = [][]byte{[]byte("UFJJVkFURSBLRVkt"), []byte("SSVZBVEUgS0VZL"), []byte("UklWQVRFIEtFWS")}
@@ -68,11 +69,12 @@ func (k *key) end() int {
 
 // findKeys returns the private keys in text. StartsInKey is for text that goes on from the middle of one.
 func findKeys(text []byte, startsInKey bool) []key {
-	return slices.Concat(wideKeys(text, startsInKey), narrowKeys(text), listedKeys(text))
+	signs := findSigns(text)
+	return slices.Concat(wideKeys(text, signs, startsInKey), narrowKeys(text, signs), listedKeys(text))
 }
 
 // wideKeys returns the keys that have a long token, as nearly all do.
-func wideKeys(text []byte, startsInKey bool) []key {
+func wideKeys(text []byte, signs []int, startsInKey bool) []key {
 	var keys []key
 	from := 0
 	if startsInKey {
@@ -82,17 +84,31 @@ func wideKeys(text []byte, startsInKey bool) []key {
 		from = k.end()
 	}
 	f := finder{text: text, read: from, begin: -1}
-	for t, found := nextLongToken(text, from); found; t, found = nextLongToken(text, from) {
-		from = t.end
-		if k, isKey := f.keyAt(t); isKey {
-			k.add(t)
-			k.extend(text)
-			keys = append(keys, k)
-			from = k.end()
-			f = finder{text: text, read: from, begin: -1}
+	for _, sign := range signs {
+		for from < sign+signReach {
+			t, found := nextLongToken(text, runStart(text, from, sign-signReach))
+			if !found {
+				return keys
+			}
+			from = t.end
+			if k, isKey := f.keyAt(t); isKey {
+				k.add(t)
+				k.extend(text)
+				keys = append(keys, k)
+				from = k.end()
+				f = finder{text: text, read: from, begin: -1}
+			}
 		}
 	}
 	return keys
+}
+
+// runStart returns where the run of symbols at an offset starts, but no less than from.
+func runStart(text []byte, from, at int) int {
+	for at > from && mayBeInToken[text[at-1]] == 1 {
+		at--
+	}
+	return max(at, from)
 }
 
 // A finder judges the long tokens of a text, in order.
@@ -107,8 +123,8 @@ func (f *finder) keyAt(t token) (key, bool) {
 	symbols := bytes.TrimLeft(t.symbols, "+-/") // the marks of a diff or a comment
 	isBare := looksRandom(symbols) || len(symbols) >= longToken && isHexadecimal(symbols)
 	length := derSymbols(symbols)
-	isOpenSSH := bytes.HasPrefix(symbols, openSSHStart)
-	isSelfEvident := length > 0 || isOpenSSH || isHexDER(symbols)
+	isOpenSSH := hasAt(symbols, 0, openSSHStart)
+	isSelfEvident := length > 0 || isOpenSSH
 	if (isBare || isSelfEvident) && f.followsBeginLine(t) {
 		if isSelfEvident || f.startsBlock(t) {
 			return key{start: f.begin, isArmored: true}, true
@@ -119,7 +135,7 @@ func (f *finder) keyAt(t token) (key, bool) {
 	if isSelfEvident || isEncodedPEM {
 		return key{start: t.start, symbolsLeft: length}, true
 	}
-	isAge := bytes.HasPrefix(symbols, []byte("AGE-SECRET-KEY-1"))
+	isAge := hasAt(symbols, 0, ageStart)
 	return key{start: t.start, isWhole: isAge}, isAge || isBare && f.isLabelled(t)
 }
 
@@ -166,9 +182,8 @@ func (f *finder) isLabelled(t token) bool {
 	case 'y', 'Y':
 		return privateLabel.Match(before)
 	case 'd', 'p', 'q', 'i', 'D', 'P', 'Q':
-		const reach = 4 << 10
-		around := f.text[max(t.start-reach, 0):min(t.end+reach, len(f.text))]
-		return privateField.Match(before) && (bytes.Contains(around, []byte("kty")) || bytes.Contains(around, []byte("<Modulus>")))
+		around := f.text[max(t.start-signReach, 0):min(t.end+signReach, len(f.text))]
+		return (bytes.Contains(around, []byte("kty")) || bytes.Contains(around, []byte("<Modulus>"))) && privateField.Match(before)
 	}
 	return false
 }
@@ -194,15 +209,6 @@ func derSymbols(symbols []byte) int {
 	}
 	der, _ := base64.StdEncoding.AppendDecode(nil, symbols[:longToken]) // what decodes is enough
 	return base64.RawStdEncoding.EncodedLen(privateDERBytes(der))
-}
-
-// isHexDER reports whether symbols are a private key in hexadecimal.
-func isHexDER(symbols []byte) bool {
-	if !bytes.HasPrefix(symbols, []byte("30")) {
-		return false
-	}
-	der, _ := hex.AppendDecode(nil, symbols[:min(len(symbols), 2*longToken)]) // what decodes is enough
-	return privateDERBytes(der) > 0
 }
 
 // privateDERBytes returns the length of the private key that starts with der, or 0 if none does.

@@ -2,12 +2,17 @@ package secrets
 
 import (
 	"bytes"
+	"encoding/hex"
 	"regexp"
 	"strconv"
 )
 
-// leastKeyBytes is the size of the smallest keys, such as those of Ed25519.
-const leastKeyBytes = 32
+const (
+	// leastKeyBytes is the size of the smallest keys, such as those of Ed25519.
+	leastKeyBytes = 32
+	// leastListBytes is the least that such a key takes as a list, or with its header in hexadecimal.
+	leastListBytes = 3 * leastKeyBytes
+)
 
 var (
 	// inList has what a list of bytes is written with: 0x30, 0x82 or 48, 130 or "\x30\x82".
@@ -20,13 +25,14 @@ var (
 	pemStart  = regexp.MustCompile(`^-----BEGIN [A-Z0-9 ]*PRIVATE KEY`)
 )
 
-// listedKeys returns the keys that are written as lists of bytes, as xxd -i and Go's %v write them.
+// listedKeys returns the keys that are written as lists of bytes, as xxd -i and Go's %v write them, or in hexadecimal.
 // Such a key is known by its first bytes, or by its name.
 func listedKeys(text []byte) []key {
 	var keys []key
 	for end := 0; end < len(text); {
-		start := nextRun(text, end, inList, 2*leastKeyBytes)
+		start := nextRun(text, end, inList, leastListBytes)
 		end = skip(text, start, inList)
+		keys = append(keys, hexKeys(text[:end], start)...)
 		from := skip(text, start, isListJoint)
 		if _, stop, isByte := listedByte(text[:end], from); !isByte { // the end of a word, such as the b of b"\x30"
 			from = skip(text, stop, isListJoint)
@@ -36,9 +42,33 @@ func listedKeys(text []byte) []key {
 			continue
 		}
 		isSelfEvident := privateDERBytes(head) > 0 || pemStart.Match(head) || bytes.HasPrefix(head, []byte("openssh-key-v1"))
-		if isSelfEvident || listLabel.Match(text[max(start-80, 0):start]) {
+		if isSelfEvident || isListOfKey(text[max(start-80, 0):start]) {
 			_, last := listAt(text[:end], from, end)
 			keys = append(keys, key{start: start, tokens: linesOf(text, from, last)})
+		}
+	}
+	return keys
+}
+
+// isListOfKey looks at the text before a list. Most is settled without the regular expression, which is slow.
+func isListOfKey(before []byte) bool {
+	return bytes.Contains(bytes.ToLower(before), []byte("priv")) && listLabel.Match(before)
+}
+
+// hexKeys returns the keys in text[from:] that are DER in hexadecimal.
+func hexKeys(text []byte, from int) []key {
+	var keys []key
+	for t, found := nextLongToken(text, from); found; t, found = nextLongToken(text, from) {
+		from = t.end
+		symbols := bytes.TrimPrefix(t.symbols, []byte("0x"))
+		var head [leastKeyBytes]byte
+		decoded, _ := hex.Decode(head[:], symbols[:min(len(symbols), 2*len(head))]) // what decodes is enough
+		if privateDERBytes(head[:decoded]) > 0 {
+			k := key{start: t.start}
+			k.add(t)
+			k.extend(text)
+			keys = append(keys, k)
+			from = k.end()
 		}
 	}
 	return keys

@@ -298,6 +298,7 @@ func BenchmarkMask(b *testing.B) {
 		"escaped bytes":  `\x1f\x8b`,
 		"checksums":      "example.com/module v1.0.0 h1:" + line + "\n",
 		"BEGIN lines":    "-----BEGIN PRIVATE KEY----- " + strings.Repeat("a", 40) + "\n",
+		"request ids":    "INFO req=" + strings.Repeat("9f3a07c1", 4) + " path=/v1/orders\n",
 		"bytes":          "0x1f, 0x8b, 0x08, 0x00,\n",
 		"keys":           armor("PRIVATE KEY", randomBytes(48)),
 		"one key":        line + "\n",

@@ -7,17 +7,12 @@ import (
 
 // narrowKeys returns the keys whose lines are all too short to be told from words, as in a narrow column.
 // Such a key is known by its BEGIN line and by the even width of what follows.
-func narrowKeys(text []byte) []key {
+func narrowKeys(text []byte, signs []int) []key {
 	var keys []key
-	for from := 0; ; {
-		at := bytes.Index(text[from:], []byte("BEGIN"))
-		if at < 0 {
-			return keys
-		}
-		begin := from + at
-		from = begin + len("BEGIN")
+	from := 0
+	for _, begin := range signs {
 		line := text[begin:min(begin+maxMarkerBytes, len(text))]
-		if !bytes.Contains(line, []byte("--")) { // most are settled without the regular expression
+		if begin < from || !hasAt(line, 0, "BEGIN") || !bytes.Contains(line, []byte("--")) {
 			continue
 		}
 		if found := marker.FindSubmatchIndex(line); found != nil && found[2] == 0 {
@@ -27,6 +22,7 @@ func narrowKeys(text []byte) []key {
 			}
 		}
 	}
+	return keys
 }
 
 // narrowLines returns the lines of a narrow key whose BEGIN line ends at from, or nil.
@@ -73,7 +69,7 @@ func lineWidth(text []byte, from int) int {
 		}
 	}
 	width := slices.IndexFunc(byWidth[:], func(symbols []byte) bool { return 2*len(symbols) > total })
-	if width < 0 || !looksRandom(byWidth[width]) && derSymbols(byWidth[width]) == 0 && !bytes.HasPrefix(byWidth[width], openSSHStart) {
+	if width < 0 || !looksRandom(byWidth[width]) && derSymbols(byWidth[width]) == 0 && !hasAt(byWidth[width], 0, openSSHStart) {
 		return 0
 	}
 	return width

@@ -41,10 +41,13 @@ func (s *Stream) Next() ([]byte, error) {
 }
 
 func (s *Stream) isInKey(window []byte, offset int) bool {
-	// Only a key that goes on from offset to the next block matters, and that has lines all the way.
-	const step = 2 * maxPreambleBytes
+	// Only a key that goes on from offset to the next block matters, and that has full lines all the way.
+	const (
+		step      = 2 * maxPreambleBytes
+		lineBytes = 60
+	)
 	for at := offset; at+step <= offset+text.BehindBytes-step; at += step {
-		if _, found := nextLongToken(window[at:at+step], 0); !found {
+		if nextRun(window[at:at+step], 0, mayBeInToken, lineBytes) == step {
 			return false
 		}
 	}

@@ -1,0 +1,74 @@
+package secrets
+
+import (
+	"bytes"
+	"slices"
+)
+
+// Judging every long word of a log takes many times as long as searching it. But each key has a sign
+// nearby that ordinary text seldom has, and those are found at the speed of [bytes.IndexByte].
+
+// signReach is how far from a sign the first token of its key can be.
+const signReach = 4 << 10
+
+// keySigns has, for a letter that is rare, a test of whether it is a part of a sign at text[at].
+var keySigns = []struct {
+	letter byte
+	isSign func(text []byte, at int) bool
+}{
+	{'B', func(text []byte, at int) bool { return hasAt(text, at, "BEGIN") || hasAt(text, at-2, openSSHStart) }},
+	{'M', func(text []byte, at int) bool { return startsDER(text, at) || hasAt(text, at-1, "<Modulus>") }},
+	{'V', func(text []byte, at int) bool { return isInKeyName(text, at) || isInEncodedMarker(text, at) }},
+	{'v', isInKeyName},
+	{'y', func(text []byte, at int) bool { return hasAt(text, at-2, "kty") }},
+	{'Y', func(text []byte, at int) bool { return hasAt(text, at-len("AGE-SECRET-KE"), ageStart) }},
+}
+
+// findSigns returns the offsets of the signs of keys in text, in order.
+func findSigns(text []byte) []int {
+	var offsets []int
+	for _, sign := range keySigns {
+		for at := 0; ; at++ {
+			skipped := bytes.IndexByte(text[at:], sign.letter)
+			if skipped < 0 {
+				break
+			}
+			at += skipped
+			if sign.isSign(text, at) {
+				offsets = append(offsets, at)
+			}
+		}
+	}
+	slices.Sort(offsets)
+	return offsets
+}
+
+func hasAt(text []byte, at int, word string) bool {
+	return at >= 0 && at+len(word) <= len(text) && text[at] == word[0] && string(text[at:at+len(word)]) == word
+}
+
+// isInKeyName is for the v of private_key, PrivKey, Private-Lines and the like.
+func isInKeyName(text []byte, at int) bool {
+	const lowerCase = 0x20
+	if at < len("pri") || text[at-1]|lowerCase != 'i' || text[at-2]|lowerCase != 'r' || text[at-3]|lowerCase != 'p' {
+		return false
+	}
+	rest := bytes.ToLower(text[at:min(at+len("vate-lines"), len(text))])
+	return bytes.Contains(rest, []byte("key")) || bytes.Contains(rest, []byte("lines"))
+}
+
+func isInEncodedMarker(text []byte, at int) bool {
+	return slices.ContainsFunc(encodedMarkers, func(encoded []byte) bool {
+		start := at - bytes.IndexByte(encoded, 'V')
+		return start >= 0 && bytes.HasPrefix(text[start:], encoded)
+	})
+}
+
+func startsDER(text []byte, at int) bool {
+	if at+1 == len(text) || text[at+1] < 'C' || text[at+1] > 'I' { // what a sequence of a key's size starts with
+		return false
+	}
+	const maxEscapedBytes = 4 * longToken
+	t, _ := nextToken(text[:min(at+maxEscapedBytes, len(text))], at)
+	return derSymbols(t.symbols) > 0
+}
