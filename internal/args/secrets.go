@@ -1,8 +1,10 @@
 package args
 
 import (
+	"encoding/base64"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/toolbelt/toolbelt/internal/deadline"
 	"github.com/toolbelt/toolbelt/internal/jsonx"
@@ -29,13 +31,27 @@ func appendLeaves(leaves []string, value string) []string {
 		switch {
 		case isKey:
 		case c == '"':
-			leaves = append(leaves, jsonx.Unquote(token))
+			leaves = appendWithDecoded(leaves, jsonx.Unquote(token))
 		case !jsonx.IsZero(token):
 			leaves = append(leaves, token)
 		}
 	}
 	return leaves
 }
+
+// appendWithDecoded appends a secret and, if it is base64 for a text, that text. JSON
+// spells bytes so, and what a server echoes is the bytes.
+func appendWithDecoded(secrets []string, secret string) []string {
+	const shortest = 4 // a shorter text would be there by chance
+	digits := toStandardBase64.Replace(secret)
+	decoded, err := base64.RawStdEncoding.DecodeString(digits)
+	if err == nil && len(decoded) >= shortest && utf8.Valid(decoded) {
+		return append(secrets, secret, string(decoded))
+	}
+	return append(secrets, secret)
+}
+
+var toStandardBase64 = strings.NewReplacer("-", "+", "_", "/", "=", "")
 
 // Mask replaces the value of each secret field in text, which is valid JSON.
 func Mask(text string, shapes []*Shape, meter *deadline.Meter) string {
@@ -92,8 +108,14 @@ func (f *secretFinder) value(base int, isSecret bool, depth int) bool {
 	return ok
 }
 
-// IndexVariants spares the search for secrets a look at each variant, if one key tells them all apart.
+// minIndexed is the fewest variants that are worth an index.
+const minIndexed = 32
+
+// IndexVariants spares the search for secrets a look at each of many variants, if one key tells them all apart.
 func (s *Shape) IndexVariants() {
+	if len(s.Variants) < minIndexed {
+		return
+	}
 	byTag := map[string][]*Shape{}
 	for _, variant := range s.Variants {
 		tag := variant.tag()
@@ -107,14 +129,18 @@ func (s *Shape) IndexVariants() {
 	s.byTag = byTag
 }
 
-// likelyVariants returns the variants of s, less some that the value at Pos cannot be.
+// likelyVariants returns the variants of s that the value at Pos may be. Without
+// its tag it is none of those in an index. If repair finds the tag, the search is made again.
 func (f *secretFinder) likelyVariants(s *Shape, depth int) []*Shape {
-	if len(s.byTag) < 2 || f.Peek() != '{' {
+	if s.byTag == nil {
 		return s.Variants
+	}
+	if f.Peek() != '{' {
+		return nil
 	}
 	tag, read := f.Member(s.tagKey, depth)
 	if !f.meter.Step(read/16) || !strings.HasPrefix(tag, `"`) {
-		return s.Variants
+		return nil
 	}
 	return s.byTag[names.Fold(jsonx.Unquote(tag))]
 }

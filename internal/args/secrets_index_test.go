@@ -32,5 +32,9 @@ func TestSecretsInAWideUnionTakeStepsForOneVariant(t *testing.T) {
 	text := "[" + strings.Join(values, ",") + "]"
 	assert.Equal(t, want, args.SentSecrets(text, []*args.Shape{{Items: union}}, 8, &meter))
 	assert.Less(t, meter.Steps(), 20*count)
-	assert.Equal(t, []string{"untagged"}, args.SentSecrets(`{"key7":"untagged"}`, []*args.Shape{union}, 8, &meter))
+}
+
+func TestASecretInBase64IsAlsoItsText(t *testing.T) {
+	found := args.SentSecrets(`["aHVudGVyMjI=","hunter33"]`, []*args.Shape{{Secret: true}}, 8, new(deadline.Meter))
+	assert.Equal(t, []string{"aHVudGVyMjI=", "hunter22", "hunter33"}, found)
 }
