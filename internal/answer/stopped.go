@@ -120,7 +120,8 @@ func (v *Voice) Unavailable() Outcome {
 // Unknown answers a call to a tool that is not among the visible ones.
 func (v *Voice) Unknown(name string, visible []string) Outcome {
 	quoted := jsonx.Quote(safetext.Excerpt(name, maxName, v.Secrets))
-	forms := args.ToolNames(name)
+	beforeAnyTag, _, _ := strings.Cut(name, "<")
+	forms := args.ToolNames(beforeAnyTag)
 	var advice string
 	switch near := names.Nearest(forms[len(forms)-1], visible, 3); {
 	case len(near) > 0:

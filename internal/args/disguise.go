@@ -20,7 +20,11 @@ func (r *Report) NoteUndeclared(key string, s *Shape) {
 		return
 	}
 	_, isRespelled := s.respelled(key)
-	r.mayBeDisguised = isRespelled || slices.Contains(wrapperKeys, key)
+	r.mayBeDisguised = isRespelled || r.isWrapperKey(key)
+}
+
+func (r *Report) isWrapperKey(key string) bool {
+	return slices.Contains(wrapperKeys, key) || r.gate != nil && key == r.gate.Names[0]
 }
 
 // reportDisguises adds a problem for each disguise in text.
@@ -147,19 +151,21 @@ func unwrap(v *jsonx.Value, s *Shape, r *Report, depth int, parse stringParser) 
 }
 
 // soleWrapper returns the one member of v that is a wrapper key which s does not
-// declare. Beside it may stand only the rest of a whole call to this very tool.
+// declare. Beside it may stand only the rest of a whole call to this very tool, or a schema's type.
 func soleWrapper(v *jsonx.Value, s *Shape, r *Report) (wrapper *jsonx.Value) {
-	if len(v.Items) > 3 {
+	if len(v.Items) > 4 {
 		return nil
 	}
 	namesThisTool := len(r.Path) == 0 && v.Get("name").Is(jsonx.String) && r.gate.answersTo(v.TextAt("name"))
 	for i := range v.Items {
 		m := &v.Items[i]
 		switch {
-		case wrapper == nil && slices.Contains(wrapperKeys, m.Key) && !s.Declares(m.Key) && !s.Resembles(m.Key):
+		case wrapper == nil && r.isWrapperKey(m.Key) && !s.Declares(m.Key) && !s.Resembles(m.Key):
 			wrapper = m
 		case namesThisTool && m.Key == "name" && m.Text == v.TextAt("name"):
 		case namesThisTool && m.Key == "type" && m.Text == "function" && !s.Resembles("type"):
+		case namesThisTool && m.Key == "id" && !s.Resembles("id"):
+		case m.Key == "type" && m.Text == "object" && !s.Resembles("type") && v.Get("properties") != nil:
 		default:
 			return nil
 		}

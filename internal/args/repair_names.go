@@ -1,6 +1,7 @@
 package args
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,8 +19,8 @@ var (
 // ToolNames returns a tool's name without what chat templates add around it, in
 // each form that is worth looking up, the least changed first.
 func ToolNames(name string) []string {
-	if i := strings.IndexByte(name, '<'); i > 0 && leakedToken.MatchString(name[i:]) {
-		name = name[:i] // what follows a token is the template's too, such as a channel name
+	if i := strings.IndexByte(name, '<'); i > 0 && isOnlyTemplate(name[i:]) {
+		name = name[:i]
 	}
 	name = strings.Trim(name, space)
 	forms := []string{name}
@@ -35,14 +36,37 @@ func ToolNames(name string) []string {
 	return forms
 }
 
-// withoutMarkup returns a key without the tags that a template puts around keys,
-// and the backslash that Markdown puts before an underscore.
+// templateWord matches what a template puts between its tokens: a channel, a content type or a role.
+var templateWord = regexp.MustCompile(`^(\s+|commentary|analysis|final|json|code|assistant)`)
+
+// isOnlyTemplate reports whether the tail of a name holds nothing that the model meant, as an argument would be.
+func isOnlyTemplate(tail string) bool {
+	const longest = 256
+	if len(tail) > longest {
+		return false
+	}
+	for tail != "" {
+		piece := cmp.Or(leakedToken.FindString(tail), templateWord.FindString(tail))
+		if piece == "" {
+			return false
+		}
+		tail = tail[len(piece):]
+	}
+	return true
+}
+
+// withoutMarkup returns a key without the quotes, tags and unseen characters that
+// stand around it, and the backslash that Markdown puts before an underscore.
 func withoutMarkup(key string) string {
 	key = strings.ReplaceAll(key, `\_`, "_")
-	if !strings.Contains(key, "<") {
+	key = strings.Trim(key, space+"\"'`\u200b\ufeff")
+	if !strings.ContainsAny(key, "<=>") {
 		return key
 	}
-	key = strings.TrimPrefix(strings.Trim(key, space), "<arg_key>")
+	if !strings.Contains(strings.TrimPrefix(key, "<parameter="), "<") {
+		return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(key, "<"), "parameter="), ">")
+	}
+	key = strings.TrimPrefix(key, "<arg_key>")
 	key = strings.TrimRight(strings.TrimSuffix(key, "<arg_value>"), space)
 	return strings.TrimSuffix(key, "</arg_key>")
 }

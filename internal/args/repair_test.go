@@ -143,9 +143,32 @@ func TestToolNamesFromChatTemplates(t *testing.T) {
 		assert.Equal(t, "ran", res.Text, name)
 		assert.Equal(t, []toolbelt.Repair{{Kind: "tool_name"}}, res.Repairs, name)
 	}
+	for _, name := range []string{"get_time<arg_key>zone</arg_key><arg_value>UTC", `get_time<|message|>{"zone":"UTC"}`, "get_time<|call|>set_time"} {
+		assert.Contains(t, call(name).Text, `it did not run. Did you mean "get_time"?`, "its arguments would be lost")
+	}
 	for _, name := range []string{"clock.get_time", "get_time:utc", "get_time<b>", "get_times", "functions."} {
 		assert.Equal(t, toolbelt.StatusUnknownTool, call(name).Status, name)
 	}
+}
+
+func TestAnOpenSchemaLosesNoFlagInADisguise(t *testing.T) {
+	tool := echoRaw(`{"type":"object","properties":{"dry_run":{"type":"boolean"}}}`)
+	for _, args := range []string{
+		`{"dry_run\n":true}`, `{"dry_run\u200b":true}`, `{"parameter=dry_run":true}`, `{"<parameter=dry_run>":true}`, `{"\"dry_run\"":true}`,
+		`{"name":"echo","arguments":{"dry_run":true},"id":"1"}`, `{"echo":{"dry_run":true}}`, `{"type":"object","properties":{"dry_run":true}}`,
+	} {
+		assert.JSONEq(t, `{"dry_run":true}`, acceptedRaw(t, tool, args), args)
+	}
+}
+
+func TestWhatMayBeAnotherValueIsRefused(t *testing.T) {
+	refused(t, arg[int](""), `{"v":5 /* thousand */}`, "comment")
+	refused(t, arg[int](""), "{\"v\":5 # x 1000\n}", "comment")
+	refused(t, arg[int](""), `{"v":5 /* dry_run true */}`, "comment")
+	refused(t, arg[string](""), `{"v":/* old text + */"a"}`, "comment")
+	refused(t, arg[[]string](""), `{"v":"<item>a</item><item>b</item>"}`)
+	refused(t, arg[int64](""), `{"v":1.2345678901234567e18}`, "rounded")
+	assert.Equal(t, int64(1e18), accepted[int64](t, arg[int64](""), `{"v":1e18}`))
 }
 
 func TestNoRepair(t *testing.T) {

@@ -132,6 +132,19 @@ func mayBeRounded(number string) bool {
 	return math.Abs(f) > 1<<53 && strings.HasSuffix(number, "0") && strconv.FormatFloat(f, 'f', -1, 64) == strings.TrimSuffix(number, ".0")
 }
 
+// Rounded is the problem with an integer for which [ShowsRounding] holds.
+const Rounded = "looks as if it was rounded; send every digit, with no exponent"
+
+// ShowsRounding reports whether an integer is written as a float that had no room for all its digits.
+func ShowsRounding(number string) bool {
+	const fullFloat = len("1.23456789012345")
+	if strings.IndexAny(number, "eE") < fullFloat {
+		return false
+	}
+	f, _ := jsonx.Float(number, 64)
+	return math.Abs(f) > 1<<53
+}
+
 func opensContainer(s string) bool {
 	s = strings.TrimLeft(s, space)
 	return s != "" && (s[0] == '[' || s[0] == '{' || s[0] == '(')
@@ -225,7 +238,7 @@ func (r *repairer) isOneItem(v *jsonx.Value, item *Shape) bool {
 func (r *repairer) maySeparateItems(text string) bool {
 	unquoted := strings.TrimLeft(text, space+`"'\`)
 	isEncodedAgain := opensContainer(unquoted) || strings.ContainsAny(text[:len(text)-len(unquoted)], `"'`)
-	if isEncodedAgain || strings.ContainsAny(text, ",;，；、،؛\n") || strings.Contains(text, " and ") || strings.Contains(text, " or ") {
+	if isEncodedAgain || strings.ContainsAny(text, ",;，；、،؛\n") || strings.Contains(text, "</item>") || strings.Contains(text, " and ") || strings.Contains(text, " or ") {
 		return true
 	}
 	return !r.gate.ReadOnly && (strings.ContainsAny(text, "|｜&＆") || strings.ContainsFunc(text, unicode.IsSpace))

@@ -89,6 +89,7 @@ func (p *Parser) comment() (text string, isComment bool) {
 var (
 	// dataInComment matches a member, a value, an operand, or a sign that something was left out.
 	dataInComment = regexp.MustCompile(`(?i)["\[\]{}=…]|\.\.\.|(^|\W)'|:\s*(true|false|null|none|[-\d])|,\s*\w+\s*:|^\s*\w+:|^\s*[-+(.\d]|` +
+		`^\s*[x*×]\s*\d|\+\s*$|\w (true|false)\s*$|^\s*(thousand|million|billion)s?\s*$|` +
 		`\b(more|rest|same|others?|etc|unchanged|remaining|omitted|previous|before|above|existing|so on|truncated|todo)\b`)
 	// divisor matches one word, or an expression.
 	divisor = regexp.MustCompile(`^\s*\S+\s*$|[+*/%_]|\w\(| - `)

@@ -145,6 +145,9 @@ func (d *decoder) number(n *node, p unsafe.Pointer) bool {
 	if !ok {
 		return false
 	}
+	if n.kind <= kindUint && args.ShowsRounding(text) {
+		return d.Add(func() string { return args.Rounded })
+	}
 	if n.kind == kindNumber { // the tool gets every digit, so every digit counts
 		*(*string)(p) = d.detach(text)
 		ok = n.number.Has(text)
