@@ -48,6 +48,8 @@ func (x *Index) conversionOf(t reflect.Type) *Conversion {
 		c = arrayConversion(t)
 	case t.Kind() == reflect.Struct && t.ConvertibleTo(Time) && !marshals(t) && !unmarshals(t):
 		c = timeConversion(t)
+	case isExecResult(t):
+		c = execConversion()
 	case !isWrapper(t):
 		return nil
 	case holdsOneValue(t):

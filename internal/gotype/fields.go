@@ -117,7 +117,7 @@ func (x *Index) collect(t reflect.Type, parent Field, outer []reflect.Type) (all
 		if listed != nil {
 			declared.Tag = reflect.StructTag(fmt.Sprintf(`required:"%t" `, slices.Contains(*listed, declared.Name))) + declared.Tag
 		}
-		tag := x.Tag(t, declared)
+		tag := inherit(x.Tag(t, declared), parent.Tag)
 		target := declared.Type
 		if target.Kind() == reflect.Pointer && target.Name() == "" {
 			target = target.Elem()
@@ -154,11 +154,6 @@ func (x *Index) collect(t reflect.Type, parent Field, outer []reflect.Type) (all
 		all = append(all, f)
 	}
 	return all
-}
-
-// Has reports whether the toolbelt tag lists option.
-func Has(tag reflect.StructTag, option string) bool {
-	return slices.Contains(strings.Split(tag.Get("toolbelt"), ","), option)
 }
 
 // ValidName reports whether encoding/json would use name as a key.

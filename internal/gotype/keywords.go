@@ -111,14 +111,18 @@ var awsMinimums = map[string]string{
 	"integer": "minimum", "long": "minimum", "float": "minimum", "double": "minimum",
 }
 
-// IsSecret reports whether a field's tags make it a secret, in our words or in those of JSON Schema.
+// IsSecret reports whether a field's tags make it a secret, in our words or in those of
+// JSON Schema. So does a slip in our tag, and being bound to a header that holds a credential.
 func IsSecret(tag reflect.StructTag) bool {
 	mayHaveKeyword := strings.Contains(string(tag), "writeOnly") || strings.Contains(string(tag), "password")
-	return Has(tag, "secret") || mayHaveKeyword && slices.ContainsFunc(Keywords(tag), func(k Keyword) bool {
+	isCredential := tag.Get("cookie") != "" || slices.Contains(credentialHeaders, strings.ToLower(tag.Get("header")))
+	return Has(tag, "secret") || CheckOwnTag(tag) != nil || isCredential || mayHaveKeyword && slices.ContainsFunc(Keywords(tag), func(k Keyword) bool {
 		isSet := k.Value == "" || strings.EqualFold(k.Value, "true")
 		return k.Name == "writeOnly" && isSet || k.Name == "format" && k.Value == "password"
 	})
 }
+
+var credentialHeaders = []string{"authorization", "proxy-authorization", "cookie", "set-cookie", "x-api-key"}
 
 // descriptionOf returns what a field's tags say of it in prose.
 func descriptionOf(tag reflect.StructTag) string {

@@ -2,6 +2,7 @@ package gotype
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -30,13 +31,21 @@ func (x *Index) LayoutOf(f Field) (*Layout, error) {
 		return nil, fmt.Errorf("its tags disagree: time_format says %q, and timeFormat says %q", fromGin, fromHuma)
 	case isCount || text == time.RFC3339 || text == time.RFC3339Nano:
 		return nil, nil
-	case time.Unix(0, 0).Format(text) == text:
+	case !isLayout(text):
 		return nil, fmt.Errorf("%q is not a layout of package time, such as %q", text, time.DateOnly)
 	case fromGin == "":
 		return &Layout{text, time.UTC}, nil
 	}
 	zone, err := zoneInGin(f.Tag)
 	return &Layout{text, zone}, err
+}
+
+// isLayout reports whether text says anything of a time, and reads back what it writes.
+func isLayout(text string) bool {
+	written := time.Date(2027, 11, 28, 21, 37, 48, 0, time.UTC).Format(text)
+	_, err := time.Parse(text, written)
+	hasAnotherYear := strings.Contains(text, "20") && !strings.Contains(text, "2006")
+	return written != text && err == nil && !hasAnotherYear
 }
 
 func zoneInGin(tag reflect.StructTag) (*time.Location, error) {
@@ -55,24 +64,43 @@ func (x *Index) isTimeOrTimes(t reflect.Type) bool {
 		return x.Of(t).Conversion.Plain == Time
 	case IsNullable(t):
 		return t.Field(NullableValue).Type == Time
+	case kind == reflect.Slice && t.Elem() == Time:
+		return true
 	case t.Name() == "" && (kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array):
 		return x.isTimeOrTimes(t.Elem())
 	}
 	return t == Time
 }
 
-// Parse reads a time.
+var errNoSuchTime = errors.New("there is no such time")
+
+// Parse reads a time. It refuses what package time would take for another: a zone's name
+// that it does not know, an hour that the clocks skip, or a weekday that does not fit.
 func (l *Layout) Parse(text string) (time.Time, error) {
-	return time.ParseInLocation(l.Text, text, l.Zone)
+	t, err := time.ParseInLocation(l.Text, text, l.Zone)
+	if err != nil {
+		return t, err
+	}
+	onTheWall, _ := time.ParseInLocation(l.Text, text, time.UTC)
+	name, offset := t.Zone()
+	hasUnknownZone := t.Location() != l.Zone && offset == 0 && name != "" && name != "UTC" && name != "GMT"
+	isSkipped := t.Format(time.DateTime) != onTheWall.Format(time.DateTime)
+	hasWrongWeekday := strings.Contains(l.Text, "Mon") && !strings.Contains(strings.ToLower(text), strings.ToLower(t.Format("Mon")))
+	if hasUnknownZone || isSkipped || hasWrongWeekday {
+		return t, errNoSuchTime
+	}
+	return t, nil
 }
 
 // Format writes t in the layout, or as RFC 3339 if that would lose a part of it.
 // Midnight is a date in any zone, since a database driver gives it in UTC.
 func (l *Layout) Format(t time.Time) string {
+	midnight := time.Time{}
+	isDate := midnight.Format(l.Text) == midnight.Add(time.Hour).Format(l.Text)
 	for _, zone := range []*time.Location{l.Zone, t.Location()} {
 		text := t.In(zone).Format(l.Text)
 		back, err := time.ParseInLocation(l.Text, text, zone)
-		isDate := l.Text == time.DateOnly
+
 		if err == nil && back.Equal(t) && (zone == l.Zone || isDate) {
 			return text
 		}

@@ -3,9 +3,11 @@ package gotype
 import (
 	"encoding"
 	"encoding/base64"
+	"encoding/hex"
 	"fmt"
 	"reflect"
 	"strconv"
+	"time"
 )
 
 // Secrets returns the values of the secret fields in v, in the spellings that
@@ -94,7 +96,11 @@ func (c *collector) walk(v reflect.Value, at position) {
 		if kind == reflect.Map && at.guarded || v.Len() == 0 || kind != reflect.Array && c.revisits(v, at.secret) {
 			return
 		}
-		for _, item := range v.Seq2() {
+		isSet := kind == reflect.Map && (v.Type().Elem().Kind() == reflect.Bool || v.Type().Elem().Size() == 0)
+		for key, item := range v.Seq2() {
+			if isSet {
+				item = key
+			}
 			c.walk(item, at)
 		}
 	}
@@ -112,6 +118,9 @@ func (c *collector) leaf(v reflect.Value) bool {
 			c.found = append(c.found, string(text))
 			marshals = true
 		}
+		if t, ok := reflect.TypeAssert[time.Time](v); ok {
+			c.found = append(c.found, t.String(), t.Format(time.DateOnly))
+		}
 	}
 	switch {
 	case v.Kind() == reflect.String:
@@ -123,7 +132,7 @@ func (c *collector) leaf(v reflect.Value) bool {
 	case v.CanFloat():
 		c.found = append(c.found, fmt.Sprint(v), strconv.FormatFloat(v.Float(), 'f', -1, v.Type().Bits()))
 	case v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8:
-		c.found = append(c.found, string(v.Bytes()), base64.StdEncoding.EncodeToString(v.Bytes()))
+		c.found = append(c.found, string(v.Bytes()), base64.StdEncoding.EncodeToString(v.Bytes()), hex.EncodeToString(v.Bytes()))
 	case v.Kind() == reflect.Array && v.Type().Elem().Kind() == reflect.Uint8:
 		c.found = append(c.found, fmt.Sprintf("%x", v))
 	case marshals && v.Kind() == reflect.Struct:

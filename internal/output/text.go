@@ -109,14 +109,14 @@ func (r *Renderer) standIn(t reflect.Type) string {
 // isOpaque reports whether t is a struct that keeps all that it holds private.
 func (r *Renderer) isOpaque(t reflect.Type) bool {
 	facts := r.types.Of(t)
-	if t.Kind() != reflect.Struct || len(facts.Fields) > 0 || facts.Marshals || facts.IsError || facts.IsProtobuf || facts.Conversion != nil {
+	if t.Kind() != reflect.Struct || len(facts.Fields)+len(facts.Clashing) > 0 || facts.Marshals || facts.IsError || facts.IsProtobuf || facts.Conversion != nil {
 		return false
 	}
 	if gotype.Implements(t, readerType) {
 		return true
 	}
 	for _, f := range reflect.VisibleFields(t) {
-		if f.IsExported() { // its tag leaves it out on purpose
+		if f.IsExported() && !f.Anonymous { // its tag leaves it out on purpose
 			return false
 		}
 	}
@@ -157,91 +157,6 @@ func (r *Renderer) SecretsIn(v any) []string {
 	return r.types.Secrets(reflect.ValueOf(v))
 }
 
-// CheckType returns an error if no result of type t that holds anything could be shown.
-func (r *Renderer) CheckType(t reflect.Type) error {
-	switch {
-	case t.Implements(texterType) || r.conversion(t) != nil:
-		return nil
-	case t.Implements(readerType):
-		return errReader(t)
-	case t.Kind() == reflect.Pointer:
-		t = t.Elem()
-	}
-	if item := innermost(t); r.isOpaque(item) {
-		return fmt.Errorf("in the result, %s has no exported field for a model to read; "+
-			"export its fields, give the result a method ResultText, or use the option Convert", item)
-	}
-	if found := r.protobufIn(t, map[reflect.Type]bool{}); found != nil {
-		return errProtobuf(found)
-	}
-	return r.checkType(t, "the result", map[reflect.Type]bool{})
-}
-
-// innermost returns the type of the items in a plain list or map, or else t.
-func innermost(t reflect.Type) reflect.Type {
-	kind := t.Kind()
-	if t.Name() == "" && (kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map) {
-		return innermost(t.Elem())
-	}
-	return t
-}
-
-func errProtobuf(t reflect.Type) error {
-	return fmt.Errorf("in the result, %s %s", t, gotype.ProtobufAdvice)
-}
-
-// protobufIn returns a protobuf type that a result of type t would show by its Go fields, or nil.
-func (r *Renderer) protobufIn(t reflect.Type, seen map[reflect.Type]bool) reflect.Type {
-	facts := r.types.Of(t)
-	if seen[t] || facts.Marshals || facts.IsError || facts.Conversion != nil {
-		return nil
-	}
-	seen[t] = true
-	switch kind := t.Kind(); {
-	case facts.IsProtobuf:
-		return t
-	case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map:
-		return r.protobufIn(t.Elem(), seen)
-	}
-	for _, f := range r.shownFields(t) {
-		if found := r.protobufIn(f.Type, seen); found != nil {
-			return found
-		}
-	}
-	return nil
-}
-
-func (r *Renderer) checkType(t reflect.Type, place string, seen map[reflect.Type]bool) error {
-	facts := r.types.Of(t)
-	if seen[t] || facts.Marshals || facts.IsError || facts.Conversion != nil {
-		return nil
-	}
-	seen[t] = true
-	switch t.Kind() {
-	case reflect.Func, reflect.Chan, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
-		return fmt.Errorf(`%s is %s, which has no JSON form; use another type, or tag the field json:"-"`, place, t)
-	case reflect.Slice, reflect.Array, reflect.Map:
-		if t.Kind() == reflect.Map && !isKey(t.Key()) {
-			return fmt.Errorf("%s is %s, whose keys have no JSON form; use strings or integers", place, t)
-		}
-		item := t.Elem()
-		if item.Kind() == reflect.Pointer {
-			item = item.Elem()
-		}
-		return r.checkType(item, "an item of "+place, seen)
-	}
-	for _, f := range r.shownFields(t) {
-		mayBeLeftOut := f.OmitEmpty || f.OmitZero || f.ViaPointer
-		if mayBeLeftOut {
-			continue
-		}
-		if err := r.checkType(f.Type, "the result's field "+f.Owner.Name()+"."+f.GoName, seen); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // shownFields returns the fields of t that a model may read; none if t is no struct.
 // Those that encoding/json would drop for sharing a name go by their path in Go, such as "User.ID".
 func (r *Renderer) shownFields(t reflect.Type) (shown []gotype.Field) {
@@ -250,6 +165,9 @@ func (r *Renderer) shownFields(t reflect.Type) (shown []gotype.Field) {
 		var path []string
 		for depth := range f.Index {
 			path = append(path, t.FieldByIndex(f.Index[:depth+1]).Name)
+		}
+		if len(path) == 1 { // or it could be another field's name
+			path = slices.Insert(path, 0, t.Name())
 		}
 		f.Name = strings.Join(path, ".")
 		fields = append(fields, f)

@@ -42,8 +42,9 @@ func (r *Renderer) build(t reflect.Type) writer {
 	if shown == nil {
 		return asDeclared
 	}
+	isReadBack := r.types.Of(t).SurvivesJSON() // by encoding/json, from a verbatim value
 	return func(e *encoder, v reflect.Value) {
-		if e.verbatim || !v.CanInterface() { // encoding/json must be able to read a verbatim value back
+		if e.verbatim && isReadBack || !v.CanInterface() {
 			asDeclared(e, v)
 		} else {
 			shown(e, v)

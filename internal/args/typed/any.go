@@ -47,7 +47,7 @@ func (d *decoder) plain() (any, bool) {
 		if !ok {
 			return nil, false
 		}
-		return jsonx.Unrounded(text), d.afford(boxBytes / 2)
+		return jsonx.Unrounded(d.detach(text)), d.afford(boxBytes / 2)
 	case d.Word("true"):
 		return true, true
 	case d.Word("false"):

@@ -14,11 +14,6 @@ import (
 // This file reads what is particular to the tags of other frameworks. Those
 // that only spell a keyword in another way go through gotype.Keywords.
 
-// isHidden reports whether a field is kept from a model, and so stays zero.
-func isHidden(tag reflect.StructTag) bool {
-	return tag.Get("jsonschema") == "-" || tag.Get("hidden") == "true" || strings.EqualFold(tag.Get("swaggerignore"), "true")
-}
-
 // swaggerType returns the JSON type that swaggo's tag gives a field, or "".
 func swaggerType(tag reflect.StructTag) string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(tag.Get("swaggertype"), "primitive,"), ",")
@@ -87,6 +82,44 @@ func (c *compiler) refuseUnsupportedRules(site string, tag reflect.StructTag) {
 			c.mistake(site, "the json option %q is for go-zero, and would not count; say it in a validate or default tag", option)
 		}
 	}
+}
+
+// refuseForeignMethods keeps the rules in a method that only its framework can call from being lost in silence.
+func (c *compiler) refuseForeignMethods(n *node) {
+	pointer := reflect.PointerTo(n.typ)
+	validate, _ := pointer.MethodByName("Validate")
+	resolve, _ := pointer.MethodByName("Resolve")
+	isCheckedByHand := hasValidate(n.typ) || hasValidate(c.root)
+	for _, m := range []reflect.Method{validate, resolve} {
+		if framework := frameworkOf(m); framework != "" && !isCheckedByHand {
+			c.mistake(n.site, "the method %s of %s is for %s, and would not run; make those checks in a method Validate() error "+
+				"on the input, which can be a struct of yours that embeds it", m.Name, n.typ, framework)
+		}
+	}
+
+	describe, _ := pointer.MethodByName("Schema")
+	transform, _ := pointer.MethodByName("TransformSchema")
+	isDescribedByHand := n.own != nil || c.types.ValuesOf(n.typ) != nil || gotype.Implements(n.typ, reflect.TypeFor[extendHook]())
+	for _, m := range []reflect.Method{describe, transform} {
+		if framework := frameworkOf(m); framework != "" && !isDescribedByHand {
+			c.mistake(n.site, "the method %s of %s is for %s, and its rules would not be enforced; say them with the option SchemaFor or Enum",
+				m.Name, n.typ, framework)
+		}
+	}
+}
+
+// frameworkOf names the framework whose type is the first parameter of m, which may be zero.
+func frameworkOf(m reflect.Method) string {
+	if m.Type == nil || m.Type.NumIn() < 2 {
+		return ""
+	}
+	switch path := m.Type.In(1).PkgPath(); {
+	case strings.Contains(path, "danielgtaylor/huma"):
+		return "huma"
+	case strings.Contains(path, "go-openapi/strfmt"):
+		return "go-swagger"
+	}
+	return ""
 }
 
 // hasRules reports whether a tag says anything that would be enforced.

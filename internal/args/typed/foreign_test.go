@@ -437,11 +437,22 @@ func TestATimeHasTheLayoutThatItsTagsGive(t *testing.T) {
 		assert.Equal(t, `{"day":"`+want+`"}`, answer(t, get, `{}`))
 	}
 
+	type mail struct {
+		Sent time.Time `json:"sent,omitzero" timeFormat:"Mon, 02 Jan 2006 15:04:05 MST"`
+		Due  time.Time `json:"due,omitzero" time_format:"2006-01-02 15:04" time_location:"America/New_York"`
+	}
+	assert.NotContains(t, answer(t, mirror[mail](), `{"sent":"Mon, 04 Jan 2027 10:00:00 GMT"}`), "did not run")
+	for _, args := range []string{`{"sent":"Mon, 04 Jan 2027 10:00:00 PST"}`, `{"sent":"Fri, 04 Jan 2027 10:00:00 GMT"}`, `{"due":"2027-03-14 02:30"}`} {
+		assert.Contains(t, answer(t, mirror[mail](), args), "did not run", "package time would read another instant")
+	}
+
 	type mistaken struct {
+		C time.Time `time_format:"2023-01-15"`
 		A time.Time `time_format:"yyyy-mm-dd"`
 		B time.Time `time_format:"2006" time_location:"Nowhere/Land"`
 	}
-	assert.ErrorContains(t, mirror[mistaken]().Err(), "is not a layout")
+	assert.ErrorContains(t, mirror[mistaken]().Err(), `"yyyy-mm-dd" is not a layout`)
+	assert.ErrorContains(t, mirror[mistaken]().Err(), `"2023-01-15" is not a layout`)
 	assert.ErrorContains(t, mirror[mistaken]().Err(), "Nowhere/Land")
 }
 

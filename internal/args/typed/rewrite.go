@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/toolbelt/toolbelt/internal/args"
 	"github.com/toolbelt/toolbelt/internal/deadline"
+	"github.com/toolbelt/toolbelt/internal/gotype"
 	"github.com/toolbelt/toolbelt/internal/jsonx"
 	"github.com/toolbelt/toolbelt/internal/safetext"
 )
@@ -20,7 +22,7 @@ const maxDefaultsBytes = 32 << 20
 // It works from the text, not from the Go value, because a type need not
 // marshal all that it holds, and two different calls must never look alike.
 func (c *Checker) Rewrite(text string, supplied []any, purpose args.Purpose, meter *deadline.Meter) (string, error) {
-	w := rewriter{Scanner: jsonx.Scanner{Src: text}, purpose: purpose, meter: meter, defaultsLeft: maxDefaultsBytes}
+	w := rewriter{Scanner: jsonx.Scanner{Src: text}, types: c.types, purpose: purpose, meter: meter, defaultsLeft: maxDefaultsBytes}
 	out := w.value(make([]byte, 0, len(text)+64), c.root)
 	defaultsFit := w.defaultsLeft >= 0
 	if !defaultsFit {
@@ -50,6 +52,7 @@ func (c *Checker) Rewrite(text string, supplied []any, purpose args.Purpose, met
 // A rewriter reads arguments that have passed. Once its meter has stopped, its output is of no use.
 type rewriter struct {
 	jsonx.Scanner
+	types        *gotype.Index
 	purpose      args.Purpose
 	meter        *deadline.Meter
 	defaultsLeft int // in bytes
@@ -66,6 +69,10 @@ func (w *rewriter) value(b []byte, n *node) []byte {
 		return w.AppendRespelled(b, jsonx.Spelling{})
 	case n.kind >= kindPointer:
 		return w.value(b, n.elem)
+	case n.layout != nil && w.purpose != args.ToShow: // under another layout or zone, the text is another time
+		text, _ := w.String()
+		t, _ := n.layout.Parse(text)
+		return jsonx.AppendString(b, t.Format(time.RFC3339Nano))
 	case n.kind == kindStruct:
 		return w.object(b, n.object, "")
 	case n.kind == kindUnion:
@@ -115,6 +122,16 @@ func (w *rewriter) object(b []byte, o *object, tag string) []byte {
 		isFilled := (f.defaultValue != nil || f.needsFilling) && f.Name != tag && w.defaultsLeft >= 0
 		if isFilled && !slices.ContainsFunc(given, func(m jsonx.Member) bool { return m.Rank == f.position }) {
 			add(f.Name, f.position, func(b []byte) []byte { return w.absent(b, f) })
+		}
+	}
+	for i, f := range o.unshown {
+		isSecret := f.Secret || w.types.Of(f.Type).HoldsSecrets()
+		switch rank := len(o.fields) + i; {
+		case f.defaultValue == nil && !f.needsFilling || w.defaultsLeft < 0:
+		case isSecret && w.purpose == args.ToShow:
+			add(f.Name, rank, func(b []byte) []byte { return jsonx.AppendString(b, safetext.Redacted) })
+		default:
+			add(f.Name, rank, func(b []byte) []byte { return w.absent(b, f) })
 		}
 	}
 	return jsonx.CloseObject(b, members)

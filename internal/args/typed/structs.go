@@ -73,6 +73,13 @@ func (c *compiler) checkStruct(t reflect.Type, site string, clashing []gotype.Fi
 			}
 		}
 	}
+	for _, f := range reflect.VisibleFields(t) {
+		if owner := gotype.OwnerOf(t, f); f.Anonymous { // it need not be a field in JSON
+			at := siteOf(gotype.Field{Owner: owner, GoName: f.Name}, site)
+			c.checkTag(at, c.types.Tag(owner, f))
+			c.refuseUnsupportedRules(at, c.types.Tag(owner, f))
+		}
+	}
 	usable, private := 0, ""
 	for f := range t.Fields() {
 		name, _, _ := strings.Cut(c.types.Tag(t, f).Get("json"), ",")
@@ -121,7 +128,7 @@ func (c *compiler) compileField(o *object, f *field, outer string) {
 	c.checkTag(site, f.Tag)
 	at := c.suppliedAt(f.Name)
 	isSupplied := at >= 0 && o.typ == c.root
-	if isHidden(f.Tag) && !isSupplied {
+	if gotype.IsHidden(f.Tag) && !isSupplied {
 		c.compileUnshown(o, f, site)
 		return
 	}
@@ -197,14 +204,34 @@ func (c *compiler) hide(o *object, f *field, supplied reflect.Type, site string)
 	o.hidden = append(o.hidden, f)
 	for _, e := range c.engines {
 		tag := e.rulesIn(f.Tag)
-		if tag == "" {
+		hasRulesInside := c.checkRulesInside(e, f.Field, site, nil)
+		if tag == "" && !hasRulesInside {
 			continue
 		}
-		if mistake := e.probe(tag); mistake != "" {
+		if mistake := e.probe(tag); tag != "" && mistake != "" {
 			c.mistake(site, "%s:%q: %s", e.tag, tag, mistake)
 		}
 		o.structRulesOf(e, f.Field).fields[f.GoName] = f
 	}
+}
+
+// checkRulesInside reports whether f is a struct with rules for e in its fields, at any depth, and finds their mistakes.
+func (c *compiler) checkRulesInside(e *engine, f gotype.Field, site string, outer []reflect.Type) (hasRules bool) {
+	t := f.Type
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if f.Tag.Get(e.tag) == "-" || slices.Contains(outer, t) {
+		return false
+	}
+	for _, inner := range gotype.Plain.Of(t).Fields {
+		tag := e.rulesIn(inner.Tag)
+		if mistake := e.probe(tag); tag != "" && mistake != "" {
+			c.mistake(site, "%s.%s: %s:%q: %s", t, inner.GoName, e.tag, tag, mistake)
+		}
+		hasRules = c.checkRulesInside(e, inner, site, append(outer, t)) || tag != "" || hasRules
+	}
+	return hasRules
 }
 
 // setDefault gives f the default that the tag with this key has.
@@ -276,9 +303,7 @@ func (c *compiler) checkTag(site string, tag reflect.StructTag) {
 			c.mistake(site, "unknown json option %q%s", option, near)
 		}
 	}
-	for option := range strings.SplitSeq(tag.Get("toolbelt"), ",") {
-		if option != "" && option != "secret" && option != "host" {
-			c.mistake(site, `unknown toolbelt option %q; the options are "secret" and "host"`, option)
-		}
+	if err := gotype.CheckOwnTag(tag); err != nil {
+		c.mistake(site, "%v", err)
 	}
 }

@@ -94,6 +94,7 @@ func (c *compiler) describe(n *node, t reflect.Type, site string) {
 	case kindText, kindCustom:
 		c.describeSelfDecoding(n)
 	}
+	c.refuseForeignMethods(n)
 	c.adoptOwnSchema(n)
 	c.listValues(n)
 	c.nodes = append(c.nodes, n)

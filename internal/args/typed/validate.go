@@ -15,7 +15,27 @@ import (
 // may read a value several times. Inner values go first, and a value with a
 // problem inside it is passed over, since its method may call theirs.
 
-type selfValidating interface{ Validate() error }
+type (
+	selfValidating        interface{ Validate() error }
+	selfValidatingInACall interface {
+		Validate(context.Context) error
+	}
+)
+
+func hasValidate(t reflect.Type) bool {
+	return gotype.Implements(t, reflect.TypeFor[selfValidating]()) || gotype.Implements(t, reflect.TypeFor[selfValidatingInACall]())
+}
+
+// callValidate calls the Validate method of self, which may be nil.
+func callValidate(ctx context.Context, self any) error {
+	switch self := self.(type) {
+	case selfValidating:
+		return self.Validate()
+	case selfValidatingInACall:
+		return self.Validate(ctx)
+	}
+	return nil
+}
 
 // validatorsOf returns where the Validate methods of t are declared: in t
 // itself, or else in the fields that it embeds. Each is a path of field indexes.
@@ -36,7 +56,7 @@ func validatorsOf(t reflect.Type, outer []reflect.Type) (paths [][]int) {
 			}
 		}
 	}
-	if paths == nil && gotype.Implements(t, reflect.TypeFor[selfValidating]()) {
+	if paths == nil && hasValidate(t) {
 		return [][]int{{}}
 	}
 	return paths
@@ -123,11 +143,7 @@ func (w *validation) own(n *node, p unsafe.Pointer) {
 		if w.Count >= maxRejections || w.ctx.Err() != nil {
 			return
 		}
-		self, isThere := embeddedAt(n.at(p), path).(selfValidating)
-		if !isThere {
-			continue
-		}
-		if err := self.Validate(); err != nil {
+		if err := callValidate(w.ctx, embeddedAt(n.at(p), path)); err != nil {
 			w.Add(func() string { return "" })
 			where := w.Problems[len(w.Problems)-1].Path
 			w.rejections = append(w.rejections, args.Rejection{Path: where, Err: err, Shown: w.checker.showsValidateErrors})

@@ -1,0 +1,99 @@
+package output
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/toolbelt/toolbelt/internal/gotype"
+)
+
+// CheckType returns an error if no result of type t that holds anything could be shown.
+func (r *Renderer) CheckType(t reflect.Type) error {
+	switch {
+	case t.Implements(texterType) || r.conversion(t) != nil:
+		return nil
+	case t.Implements(readerType):
+		return errReader(t)
+	case t.Kind() == reflect.Pointer:
+		t = t.Elem()
+	}
+	if item := innermost(t); r.isOpaque(item) {
+		return fmt.Errorf("in the result, %s has no exported field for a model to read; "+
+			"export its fields, give the result a method ResultText, or use the option Convert", item)
+	}
+	if err := r.checkShown(t, map[reflect.Type]bool{}); err != nil {
+		return err
+	}
+	return r.checkType(t, "the result", map[reflect.Type]bool{})
+}
+
+// innermost returns the type of the items in a plain list or map, or else t.
+func innermost(t reflect.Type) reflect.Type {
+	kind := t.Kind()
+	if t.Name() == "" && (kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map) {
+		return innermost(t.Elem())
+	}
+	return t
+}
+
+func errProtobuf(t reflect.Type) error {
+	return fmt.Errorf("in the result, %s %s", t, gotype.ProtobufAdvice)
+}
+
+// checkShown finds what a result of type t would show wrongly: a protobuf type by its
+// Go fields, or a field with a slip in its toolbelt tag.
+func (r *Renderer) checkShown(t reflect.Type, seen map[reflect.Type]bool) error {
+	facts := r.types.Of(t)
+	if seen[t] || facts.Marshals || facts.IsError || facts.Conversion != nil {
+		return nil
+	}
+	seen[t] = true
+	switch kind := t.Kind(); {
+	case facts.IsProtobuf:
+		return errProtobuf(t)
+	case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map:
+		return r.checkShown(t.Elem(), seen)
+	}
+	for _, f := range facts.Fields {
+		if err := gotype.CheckOwnTag(f.Tag); err != nil {
+			return fmt.Errorf("the result's field %s.%s: %w", f.Owner.Name(), f.GoName, err)
+		}
+	}
+	for _, f := range r.shownFields(t) {
+		if err := r.checkShown(f.Type, seen); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Renderer) checkType(t reflect.Type, place string, seen map[reflect.Type]bool) error {
+	facts := r.types.Of(t)
+	if seen[t] || facts.Marshals || facts.IsError || facts.Conversion != nil {
+		return nil
+	}
+	seen[t] = true
+	switch t.Kind() {
+	case reflect.Func, reflect.Chan, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
+		return fmt.Errorf(`%s is %s, which has no JSON form; use another type, or tag the field json:"-"`, place, t)
+	case reflect.Slice, reflect.Array, reflect.Map:
+		if t.Kind() == reflect.Map && !isKey(t.Key()) {
+			return fmt.Errorf("%s is %s, whose keys have no JSON form; use strings or integers", place, t)
+		}
+		item := t.Elem()
+		if item.Kind() == reflect.Pointer {
+			item = item.Elem()
+		}
+		return r.checkType(item, "an item of "+place, seen)
+	}
+	for _, f := range r.shownFields(t) {
+		mayBeLeftOut := f.OmitEmpty || f.OmitZero || f.ViaPointer
+		if mayBeLeftOut {
+			continue
+		}
+		if err := r.checkType(f.Type, "the result's field "+f.Owner.Name()+"."+f.GoName, seen); err != nil {
+			return err
+		}
+	}
+	return nil
+}
