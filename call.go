@@ -248,6 +248,9 @@ func (r *Request) handle(ctx context.Context, out *answer.Outcome) {
 
 // shorten makes a long result a preview, and keeps the whole for read_more.
 func (r *Request) shorten(ctx context.Context, out *answer.Outcome) {
+	if passage := r.rare.passage; passage != nil && passage.caller.Load() != nil {
+		ctx = WithCaller(ctx, *passage.caller.Load()) // read_more will come through the same middleware
+	}
 	var err error
 	*out, err = r.tool.shared.pages.Shorten(ctx, r.voice(), *out)
 	if err != nil && ctx.Err() == nil { // the plain cut text is still a good answer
@@ -274,6 +277,9 @@ func chain(middleware []Middleware) Handler {
 	handler := func(ctx context.Context, req *Request) Result {
 		passage := req.rare.passage
 		passage.runs.Add(1)
+		if req.voice().MaxWholeBytes > 0 {
+			passage.caller.Store(new(Caller(ctx)))
+		}
 		var out answer.Outcome
 		req.applyPolicies(ctx, &out)
 		if !out.Status.Ran() {
@@ -387,7 +393,7 @@ func (r *Request) try(ctx context.Context, job *deadline.Context, out *answer.Ou
 }
 
 func (r *Request) retry(ctx context.Context, job *deadline.Context, out *answer.Outcome) {
-	*out = r.tool.retry.Do(ctx, func() (out answer.Outcome) {
+	*out = r.tool.retry.Do(ctx, r.voice(), func() (out answer.Outcome) {
 		r.attempt(ctx, job, &out)
 		return out
 	})

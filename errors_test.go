@@ -135,6 +135,8 @@ func TestPrivateErrorsReachTheDefaultLog(t *testing.T) {
 
 func TestErrorfShowsNoPasswordOfAURL(t *testing.T) {
 	address := &url.URL{Scheme: "https", User: url.UserPassword("ann", "hunter2"), Host: "example.com", Path: "/a"}
-	res := returning(failing(toolbelt.Errorf("%s is gone", address))).Call(t.Context(), `{}`)
-	assert.Equal(t, "https://ann:xxxxx@example.com/a is gone", res.Text)
+	for _, operand := range []any{address, *address, address.User, []*url.URL{address}, map[string]any{"at": address}} {
+		res := returning(failing(toolbelt.Errorf("%v is gone", operand))).Call(t.Context(), `{}`)
+		assert.Contains(t, res.Text, "ann:[redacted]")
+	}
 }

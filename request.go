@@ -51,6 +51,7 @@ type rareFields struct {
 type passage struct {
 	runs        atomic.Int32                   // the times that the tool may have run
 	interrupted atomic.Pointer[answer.Outcome] // the latest whose run goes on
+	caller      atomic.Pointer[string]         // with which it went on to the policies
 }
 
 // newRequestWith returns a request with room for its input, in one allocation.
@@ -232,8 +233,10 @@ func ReportProgress(ctx context.Context, p Progress) {
 	if listen == nil || ctx.Err() != nil || policy.CallerHasLeft(ctx) {
 		return
 	}
-	if req, ok := ctx.Value(requestKey).(*Request); ok {
+	req, isInCall := ctx.Value(requestKey).(*Request)
+	for isInCall { // a tool may call another, and hand it a secret
 		p.Message, _ = req.voice().Safe(p.Message)
+		req, isInCall = req.parent.Value(requestKey).(*Request)
 	}
 	listen(ctx, p)
 }

@@ -33,6 +33,7 @@ type Result struct {
 
 	Status    Status
 	Truncated bool // Text leaves part of Value out
+	Unshown   bool `json:",omitempty"` // the tool succeeded, but Value could not be made a Text, so Status is StatusInternal
 	Final     bool // the tool marked this as the answer that ends the agent's loop
 	Reused    bool // it came from the cache, or from an earlier call with the same idempotency key
 
@@ -67,6 +68,7 @@ func (r *Result) fill(c *Call, repairs []Repair, out *answer.Outcome) {
 	r.Job = out.Job
 	if out.Err != nil {
 		r.Err = publicError(out.Err)
+		r.Unshown = out.Status != answer.OK && out.Succeeded()
 	}
 	for _, m := range out.Media {
 		r.Media = append(r.Media, Media(m))
@@ -110,6 +112,9 @@ func publicValue(value any) any {
 func (r Result) outcome() answer.Outcome {
 	if r.Loaded != nil {
 		r.Value = searchResult{text: r.Text, loaded: r.Loaded}
+	}
+	if r.Unshown && r.Err == nil { // it has been through JSON
+		r.Err = answer.ErrUnshown
 	}
 	return answer.Outcome{
 		Text: r.Text, Media: internalMedia(r.Media), Value: r.Value, Err: internalError(r.Err), Reference: r.Reference,
@@ -248,7 +253,8 @@ var ErrOutcomeUnknown = answer.ErrOutcomeUnknown
 
 // ErrNotRun, wrapped in an error from Run, says that the action has certainly not
 // happened, as when a connection is refused. The call ends with [StatusSkipped],
-// and its idempotency key and approval can be used again.
+// and its idempotency key and approval can be used again. It counts only for the
+// tool that returned it, and not for one that passes that call's [Result.Err] on.
 var ErrNotRun = answer.ErrNotRun
 
 // RetryAfter marks err as temporary: the call may succeed after wait, which may
@@ -319,13 +325,19 @@ func publicError(err error) error {
 	if p := deadline.FindPanic(err); p != nil {
 		return &causedByPanic{err, (*PanicError)(p)}
 	}
+	if errors.Is(err, ErrNotRun) {
+		return &answer.Reported{Err: err}
+	}
 	return err
 }
 
 // internalError reverses publicError, as far as the core needs to tell.
 func internalError(err error) error {
-	if p, ok := err.(*PanicError); ok { //nolint:errorlint // a wrapped one has its twin beside it
-		return (*deadline.Panic)(p)
+	switch cause := err.(type) { //nolint:errorlint // a wrapped panic has its twin beside it
+	case *PanicError:
+		return (*deadline.Panic)(cause)
+	case *answer.Reported:
+		return cause.Err
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -331,4 +332,47 @@ func TestSecretFieldsInAMapThatAnErrorPrints(t *testing.T) {
 		return nil, toolbelt.Errorf("no such account: %v", map[string]any{"a": account{"ann", "tok-123456789"}})
 	})
 	assert.Equal(t, "no such account: map[a:{ann [redacted]}]", tool.Call(t.Context(), `{}`).Text)
+}
+
+func TestASlipInTheSecretTagShowsNothing(t *testing.T) {
+	type key struct {
+		Name  string
+		Token string `toolbelt:"Secret"`
+	}
+	list := toolbelt.Func("list", "", func(context.Context, struct{}) ([]*key, error) { return nil, nil })
+	mistaken(t, list, "key.Token", `unknown toolbelt option "Secret"`)
+	assert.Equal(t, `{"Name":"ci"}`, resultOf(t, key{"ci", "hunter22"}).Text)
+
+	malformed := reflect.StructOf([]reflect.StructField{{Name: "Token", Type: reflect.TypeFor[string](), Tag: `json:"t",toolbelt:"secret"`}})
+	assert.Equal(t, `{}`, resultOf(t, reflect.Zero(malformed).Interface()).Text)
+}
+
+func TestASecretIsScrubbedAsGoPrintsIt(t *testing.T) {
+	type args struct {
+		Codes map[string]bool `json:"codes" toolbelt:"secret"`
+		Born  time.Time       `json:"born" toolbelt:"secret" timeFormat:"02.01.2006"`
+		Key   []byte          `json:"key" toolbelt:"secret"`
+	}
+	tool := toolbelt.Func("show", "", func(_ context.Context, in args) (string, error) {
+		return fmt.Sprintf("%v %v %x", in.Codes, in.Born, in.Key), nil
+	})
+	res := tool.Call(t.Context(), `{"codes":{"hunter22":true},"born":"05.06.1980","key":"AAECAwQF"}`)
+	assert.Equal(t, "map[[redacted]:true] [redacted] [redacted]", res.Text)
+}
+
+func TestProgressOfANestedCallHoldsNoSecretOfTheOuter(t *testing.T) {
+	type args struct {
+		Password string `json:"password" toolbelt:"secret"`
+	}
+	outer := toolbelt.Func("outer", "", func(ctx context.Context, in args) (string, error) {
+		inner := returning(func(ctx context.Context) (any, error) {
+			toolbelt.ReportProgress(ctx, toolbelt.Progress{Message: "using " + in.Password})
+			return "done", nil
+		})
+		return inner.Call(ctx, `{}`).Text, nil
+	})
+	var heard string
+	ctx := toolbelt.WithProgress(t.Context(), func(_ context.Context, p toolbelt.Progress) { heard = p.Message })
+	outer.Call(ctx, `{"password":"hunter22"}`)
+	assert.Equal(t, "using [redacted]", heard)
 }

@@ -79,7 +79,7 @@ type turnRun struct {
 func (r *Registry) newTurnRun(ctx context.Context, calls []Call) *turnRun {
 	return &turnRun{
 		Registry: r, ctx: r.mark(ctx), calls: calls, results: make([]Result, len(calls)),
-		batch: &policy.Batch{Digest: func() string { return digestOf(calls) }},
+		batch: &policy.Batch{Digest: sync.OnceValue(func() string { return digestOf(calls) })},
 	}
 }
 

@@ -154,6 +154,33 @@ var ErrOutcomeUnknown = errors.New("the outcome is unknown")
 // ErrNotRun is toolbelt.ErrNotRun.
 var ErrNotRun = errors.New("the action was not carried out")
 
+// A Reported is an error with [ErrNotRun] in it, as a call's Result has it. A tool
+// that returns it as its own has said nothing of what it did itself.
+type Reported struct{ Err error }
+
+func (e *Reported) Error() string { return e.Err.Error() }
+
+// Unwrap returns the error of the call.
+func (e *Reported) Unwrap() error { return e.Err }
+
+// saysNotRun reports whether a tool's error vouches that it did nothing.
+func saysNotRun(err error) bool {
+	switch wrapper := err.(type) { //nolint:errorlint // this is the walk over the tree
+	case *Reported, *deadline.Panic:
+		return false
+	case interface{ Unwrap() []error }:
+		return slices.ContainsFunc(wrapper.Unwrap(), saysNotRun)
+	case interface{ Unwrap() error }:
+		if inner := wrapper.Unwrap(); errors.Is(inner, ErrNotRun) {
+			return saysNotRun(inner)
+		}
+	}
+	return errors.Is(err, ErrNotRun)
+}
+
+// ErrUnshown stands for the cause of an outcome from [Voice.Unshowable], where that has been lost.
+var ErrUnshown error = &unshown{errors.New("its result could not be shown")}
+
 // unshown is the cause of a call that succeeded, but whose result has no text.
 type unshown struct{ error }
 

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -97,7 +100,7 @@ func (v *Voice) Unshowable(value any, err error) Outcome {
 func (v *Voice) RunFailed(ctx context.Context, err error) Outcome {
 	// A write that fails after its context has ended may have been cut short anywhere.
 	ended := ctx.Err()
-	if ended != nil && !deadline.IsPanic(err) && !errors.Is(err, ErrNotRun) && (errors.Is(err, ended) || errors.Is(err, context.Cause(ctx)) || !v.ReadOnly) {
+	if ended != nil && !deadline.IsPanic(err) && !saysNotRun(err) && (errors.Is(err, ended) || errors.Is(err, context.Cause(ctx)) || !v.ReadOnly) {
 		return v.Interrupted(ended, errors.Join(deadline.Cause(ctx), err))
 	}
 	return v.Failure(err)
@@ -122,13 +125,13 @@ func (v *Voice) Failure(err error) Outcome {
 	switch {
 	case isTimeout(err): // whatever it was waiting for may have been done
 		status, words = Interrupted, " timed out"
-	case errors.Is(err, ErrOutcomeUnknown):
+	case errors.Is(err, ErrOutcomeUnknown), !v.ReadOnly && isLostReply(err):
 		status, words = Interrupted, " got no answer"
 	}
 
 	var out Outcome
 	switch text, isPublic := v.publicText(err); {
-	case errors.Is(err, ErrNotRun) && !deadline.IsPanic(err) && !errors.Is(err, ErrOutcomeUnknown):
+	case saysNotRun(err) && !deadline.IsPanic(err) && !errors.Is(err, ErrOutcomeUnknown):
 		out = v.private(Skipped, err, " did not run, because of an internal error", tryAgain(wait))
 		if isPublic {
 			out = v.sayFailure(Skipped, err, v.Tool+" did not run: "+text, tryAgain(wait))
@@ -158,6 +161,25 @@ func (v *Voice) sayFailure(status Status, err error, text, advice string) Outcom
 func isTimeout(err error) bool {
 	var network interface{ Timeout() bool }
 	return !deadline.IsPanic(err) && (errors.Is(err, context.DeadlineExceeded) || errors.As(err, &network) && network.Timeout())
+}
+
+// isLostReply reports whether a connection ended after a request may have gone out on it.
+func isLostReply(err error) bool {
+	if deadline.IsPanic(err) {
+		return false
+	}
+	if failed, ok := errors.AsType[*net.OpError](err); ok {
+		return failed.Op == "read" || failed.Op == "write"
+	}
+	_, isFromHTTP := errors.AsType[*url.Error](err)
+	return isFromHTTP && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF))
+}
+
+// AfterUnknownAttempt completes the failure of a write that was tried again, after an attempt that may have done it.
+func (v *Voice) AfterUnknownAttempt(out *Outcome) {
+	if !v.ReadOnly {
+		out.Text, _ = v.Safe("An earlier attempt did not end clearly, so the action may have happened. The last attempt: " + out.Text)
+	}
 }
 
 var errUnrecorded = fmt.Errorf("the first call with this idempotency key has not recorded a result: %w", ErrOutcomeUnknown)

@@ -273,7 +273,7 @@ func (t *Tool) fetch(ctx context.Context, c *Call, key, sealingKey string, next 
 		return out, nil
 	}
 	e := t.newEntry(c, out, time.Now().Add(t.Cache.Lifetime))
-	if out.Status != answer.OK || time.Since(began) >= maxFetch || t.Cache.Keep != nil && !t.Cache.Keep(c.Input(), out.Value) {
+	if out.Status != answer.OK || time.Since(began) >= maxFetch || !t.wantsToKeep(ctx, c, out.Value) {
 		return out, e
 	}
 	if t.keep(key, e) && usesStore {
@@ -283,6 +283,16 @@ func (t *Tool) fetch(ctx context.Context, c *Call, key, sealingKey string, next 
 		_, _ = t.Store.Swap(brief, key, old, store.Encode(&record), t.Cache.Lifetime)
 	}
 	return out, e
+}
+
+// wantsToKeep asks the host's rule. One that panics must not spoil a good result.
+func (t *Tool) wantsToKeep(ctx context.Context, c *Call, value any) bool {
+	defer func() {
+		if p := recover(); p != nil {
+			c.Log(ctx, "tool cache rule failed", deadline.NewPanic(p))
+		}
+	}()
+	return t.Cache.Keep == nil || t.Cache.Keep(c.Input(), value)
 }
 
 // keep reports whether e, which may be nil, was fit to be kept.

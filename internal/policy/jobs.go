@@ -63,8 +63,9 @@ type Job struct {
 	progress atomic.Pointer[answer.Progress]
 	results  atomic.Int32 // a late one must not be overwritten by a retry of the first
 
-	approve  func()        // closes approved, once
+	approval sync.Once
 	approved chan struct{} // its patience has started
+	caller   string        // set by then, since middleware may say who it is
 	stored   chan struct{} // it has its record
 	ended    chan answer.Outcome
 	done     chan struct{} // it has nothing more to write
@@ -72,18 +73,19 @@ type Job struct {
 
 // NewJob returns a job that has not started.
 func (t *Tool) NewJob(voice *answer.Voice, log func(context.Context, string, error)) *Job {
-	j := &Job{
+	return &Job{
 		id: strings.ToLower(rand.Text()[:20]), tool: t, voice: voice, log: log,
 		approved: make(chan struct{}), stored: make(chan struct{}), ended: make(chan answer.Outcome, 1), done: make(chan struct{}),
 	}
-	j.approve = sync.OnceFunc(func() { close(j.approved) })
-	return j
 }
 
 // startPatience is the step after approval.
 func startPatience(ctx context.Context, c *Call, next handler) answer.Outcome {
-	if c.Job != nil {
-		c.Job.approve()
+	if j := c.Job; j != nil {
+		j.approval.Do(func() {
+			j.caller = store.Caller(ctx)
+			close(j.approved)
+		})
 	}
 	return next(ctx, c)
 }
@@ -132,7 +134,7 @@ func (j *Job) Run(ctx context.Context, rest func(context.Context) answer.Outcome
 	close(j.stored)
 	go func() {
 		defer j.finish()
-		late(j.attend(lasting))
+		late(j.attend(store.WithCaller(lasting, j.caller)))
 	}()
 	return j.voice.Running(j.id, j.progress.Load())
 }
@@ -156,6 +158,7 @@ func (j *Job) await(ctx context.Context) (out answer.Outcome, hasEnded bool) {
 			return <-j.ended, true
 		case <-approved:
 			approved = nil
+			ctx = store.WithCaller(ctx, j.caller)
 			patience = time.After(j.tool.Patience)
 		case <-patience:
 			j.claim = store.NewClaim(j.tool.Store, jobKey(ctx, j.id))

@@ -159,11 +159,11 @@ func (p *Pages) Read(ctx context.Context, in PageArgs) (string, error) {
 		}
 	}
 	pages, err := p.answer(id, whole, question)
-	switch {
-	case err != nil:
-		return "", err
-	case in.Page > len(pages):
-		return "", answer.NoPage(in.Page, len(pages))
+	if err == nil && in.Page > len(pages) {
+		err = answer.NoPage(in.Page, len(pages))
+	}
+	if err != nil {
+		return "", safetext.NewPublic("%s%w", caution(whole), err)
 	}
 	return caution(whole) + pages[in.Page-1], nil
 }

@@ -18,11 +18,17 @@ type Retry struct {
 const maxBackoff = 30 * time.Second
 
 // Do calls attempt until its outcome is final, the attempts are used up, or ctx would end during the wait.
-func (r Retry) Do(ctx context.Context, attempt func() answer.Outcome) answer.Outcome {
+func (r Retry) Do(ctx context.Context, v *answer.Voice, attempt func() answer.Outcome) answer.Outcome {
 	backoff := r.Backoff
 	var out answer.Outcome
+	mayBeDone := false // by an attempt so far
 	for n := 1; ; n++ {
-		if latest := attempt(); n == 1 || latest.Status.Ran() || !out.Status.Ran() { // "did not run" must be true of them all
+		latest := attempt()
+		if mayBeDone && latest.Status == answer.Failed {
+			v.AfterUnknownAttempt(&latest)
+		}
+		mayBeDone = mayBeDone || latest.Status == answer.Internal || latest.Status == answer.Interrupted
+		if n == 1 || latest.Status.Ran() || !out.Status.Ran() { // "did not run" must be true of them all
 			out = latest
 		}
 		if n >= r.Attempts || !out.Retryable() || ctx.Err() != nil {

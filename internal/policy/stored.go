@@ -49,8 +49,7 @@ func (t *Tool) toStored(ctx context.Context, c *Call, out answer.Outcome, sealin
 	if value == nil || out.Status != answer.OK {
 		return s
 	}
-	defer func() { _ = recover() }() // a value that cannot be marshalled is left out
-	text, ok := c.Voice.Printer.Verbatim(ctx, value, maxStoredValue)
+	text, ok := c.marshal(ctx, value)
 	if !ok {
 		return s
 	}
@@ -65,6 +64,29 @@ func (t *Tool) toStored(ctx context.Context, c *Call, out answer.Outcome, sealin
 	s.HoldsSecrets = c.Voice.Secrets.Scrub(text) != text
 	s.Sealed = store.Seal(s.secret(c, sealingKey), "", json.RawMessage(text))
 	return s
+}
+
+// marshal returns the JSON of a result's value. It fails if the value's own methods panic, or keep the call waiting.
+func (c *Call) marshal(ctx context.Context, value any) (text string, ok bool) {
+	printer := c.Voice.Printer
+	if printer.IsInert(value) {
+		return printer.Verbatim(ctx, value, maxStoredValue)
+	}
+	ctx, cancel := context.WithTimeout(ctx, max(store.Grace, c.halfTimeLeft()))
+	defer cancel()
+	done := make(chan string, 1)
+	go func() {
+		defer close(done)
+		defer func() { _ = recover() }()
+		if text, ok := printer.Verbatim(ctx, value, maxStoredValue); ok {
+			done <- text
+		}
+	}()
+	select {
+	case text, ok = <-done:
+	case <-ctx.Done():
+	}
+	return text, ok
 }
 
 func (s *storedResult) secret(c *Call, sealingKey string) string {

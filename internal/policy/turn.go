@@ -3,8 +3,11 @@ package policy
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/toolbelt/toolbelt/internal/answer"
+	"github.com/toolbelt/toolbelt/internal/args"
 )
 
 // A Turn is the rule for the calls of one turn. A model writes them all before it
@@ -39,7 +42,7 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 		hold = answer.AfterWrongApproval
 	case out.Job != "":
 		hold = answer.AfterJob
-	case readOnly || out.Succeeded():
+	case out.Succeeded() || readOnly && !relaysJob(tool):
 	case out.Status == answer.Interrupted:
 		hold = answer.AfterUnknown
 	default:
@@ -51,6 +54,14 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 		t.earlier = tool
 	}
 }
+
+// relaysJob reports whether a model means wait_for_job by name. Its outcome is that of a job, which may be a write.
+func relaysJob(name string) bool {
+	return slices.ContainsFunc(args.ToolNames(name), func(form string) bool { return strings.EqualFold(form, answer.WaitForJob) })
+}
+
+// WaitsForJob reports whether later writes are held back by a job that is still running.
+func (t *Turn) WaitsForJob() bool { return t.hold == answer.AfterJob }
 
 // DoubtThePast holds later writes back, in words which allow that they ran when the turn was first made.
 func (t *Turn) DoubtThePast(tool string) {

@@ -16,6 +16,8 @@ type Public struct {
 	pieces   []string // its text around the errors among its operands
 	operands []error  // what stands between the pieces
 	Values   []any    // its other operands, which may hold secret fields
+
+	passwords []string // of the URLs in them
 }
 
 // placeholder marks where an error stood. It is from Unicode's noncharacters.
@@ -42,10 +44,7 @@ func NewPublic(format string, a ...any) *Public {
 		switch operand := operand.(type) {
 		case error:
 			masked[i] = hole{operand, p}
-		case *url.URL:
-			if operand != nil {
-				masked[i], _ = url.Parse(operand.Redacted())
-			}
+
 		case []error:
 			holes := make([]hole, len(operand))
 			for j, err := range operand {
@@ -60,6 +59,7 @@ func NewPublic(format string, a ...any) *Public {
 		}
 	}
 	text := fmt.Errorf(format, masked...).Error() // this fills operands
+	text = (*Secrets)(nil).With(p.passwords...).Scrub(text)
 	p.pieces = strings.SplitN(text, placeholder, len(p.operands)+1)
 	return p
 }
@@ -90,6 +90,7 @@ func (p *Public) inspect(v reflect.Value, depth int) (holdsError bool) {
 		}
 		return p.inspect(v.Elem(), depth+1)
 	case reflect.Pointer:
+		p.notePassword(v)
 		return depth == 0 && p.inspect(v.Elem(), depth+1) // deeper down, fmt prints the address
 	case reflect.Struct:
 		for _, field := range v.Fields() {
@@ -108,6 +109,20 @@ func (p *Public) inspect(v reflect.Value, depth int) (holdsError bool) {
 		}
 	}
 	return false
+}
+
+// notePassword keeps the password that the pointer v prints, if it is a URL or the user of one.
+func (p *Public) notePassword(v reflect.Value) {
+	if !v.CanInterface() || v.IsNil() {
+		return
+	}
+	user, _ := reflect.TypeAssert[*url.Userinfo](v)
+	if address, isURL := reflect.TypeAssert[*url.URL](v); isURL {
+		user = address.User
+	}
+	if password, isSet := user.Password(); isSet {
+		p.passwords = append(p.passwords, password)
+	}
 }
 
 func isPlainScalar(t reflect.Type) bool { return gotype.IsScalar(t) && !gotype.Plain.Of(t).IsError }

@@ -42,7 +42,10 @@ func (s *Secrets) With(values ...string) *Secrets {
 			forms = appendForms(forms, trimmed)
 		}
 		if scheme, credential, _ := strings.Cut(trimmed, " "); isAuthScheme(scheme) && len(credential) >= shortestInBase64 {
-			forms = appendForms(forms, credential)
+			forms = appendForms(forms, strings.TrimSpace(credential))
+		}
+		if strings.ContainsAny(trimmed, "ıİ") { // their other case has another size, so foldCase leaves them
+			forms = append(forms, strings.ToUpper(trimmed), strings.ToLower(trimmed))
 		}
 		if strings.Contains(trimmed, "\n") { // a terminal or an editor changes the line ends of a key
 			withLF := strings.ReplaceAll(trimmed, "\r\n", "\n")
@@ -70,7 +73,7 @@ func (s *Secrets) With(values ...string) *Secrets {
 
 // isAuthScheme reports whether word opens an Authorization header, of which a service may echo only the rest.
 func isAuthScheme(word string) bool {
-	return strings.EqualFold(word, "Bearer") || strings.EqualFold(word, "Basic") || strings.EqualFold(word, "Token")
+	return slices.ContainsFunc([]string{"Bearer", "Basic", "Token", "ApiKey"}, func(scheme string) bool { return strings.EqualFold(word, scheme) })
 }
 
 // appendForms appends what secret can look like in a text whose escapes have been undone.

@@ -116,6 +116,7 @@ func TestASecretIsFoundInAnyLetterCase(t *testing.T) {
 		"in capitals":              {"hunter22x", "key HUNTER22X.", "key [redacted]."},
 		"as a header's name":       {"ab12-CD34-ef56", "Ab12-Cd34-Ef56: 1", "[redacted]: 1"},
 		"beyond ASCII":             {"straße-οδός", "İ \xff STRAßE-ΟΔΌΣ!", "İ \xff [redacted]!"},
+		"in Turkish":               {"parolaşifreı", "PAROLAŞIFREI", "[redacted]"},
 		"escaped too":              {"pass word/1", "q=PASS%20WORD%2F1", "q=[redacted]"},
 		"a short one only exactly": {"IN", "in IN", "in [redacted]"},
 	} {
