@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -52,7 +54,7 @@ const hyphenMarks = "\x02\ufffe"
 var (
 	// syllableMark is within a word. Any other hyphen is a part of the text, as in AB-1234.
 	syllableMark = regexp.MustCompile(`[` + hyphenMarks + `](\p{Ll})`)
-	otherMarks   = strings.NewReplacer("\x02", "-", "\ufffe", "-", filler, "")
+	otherMarks   = strings.NewReplacer("~~ ~~", " ", "\x02", "-", "\ufffe", "-", filler, "")
 )
 
 func readPDF(ctx context.Context, data []byte) ([]string, error) {
@@ -134,7 +136,8 @@ func pdfPage(reader pdfium.Pdfium, layout *pdfLayout, page requests.Page) ([]pdf
 	if err != nil {
 		return nil, err
 	}
-	lines, err := pdfLines(reader, page, frame)
+	drawing := readDrawing(reader, page, frame)
+	lines, err := pdfLines(reader, page, frame, drawing)
 	if err != nil {
 		return nil, err
 	}
@@ -142,25 +145,60 @@ func pdfPage(reader pdfium.Pdfium, layout *pdfLayout, page requests.Page) ([]pdf
 	if err != nil {
 		return nil, err
 	}
+	// A scanner or a fax adds a line of its own, which would pass for all that the page says.
+	const maxStampLines = 3
+	if drawing.isPicture && 0 < len(lines) && len(lines) <= maxStampLines {
+		additions = append(additions, "[Most of this page is a picture, such as a scan, which is not read.]")
+	}
 	return append(layout.page(lines, float64(frame.height)), pdfBlock{text: "\n" + strings.Join(additions, "\n")}), nil
 }
 
-// A pdfFrame is a page as a viewer shows it. A wide table is often drawn sideways, on a page that is then turned.
+// A pdfFrame is a page as it is held to be read. A wide table is often drawn sideways.
 type pdfFrame struct {
 	width, height float32
 	rotation      enums.FPDF_PAGE_ROTATION
 }
 
+// frameOf turns a page so that its text is upright, whichever way the file has it turned.
 func frameOf(reader pdfium.Pdfium, page requests.Page) (pdfFrame, error) {
+	rotation, err := uprightRotation(reader, page)
+	if err != nil {
+		return pdfFrame{}, err
+	}
+	if _, err := reader.FPDFPage_SetRotation(&requests.FPDFPage_SetRotation{Page: page, Rotate: rotation}); err != nil {
+		return pdfFrame{}, err
+	}
 	size, err := reader.GetPageSize(&requests.GetPageSize{Page: page})
 	if err != nil {
 		return pdfFrame{}, err
 	}
-	turned, err := reader.FPDFPage_GetRotation(&requests.FPDFPage_GetRotation{Page: page})
+	return pdfFrame{width: float32(size.Width), height: float32(size.Height), rotation: rotation}, nil
+}
+
+// uprightRotation goes by most of a sample of the page's characters.
+func uprightRotation(reader pdfium.Pdfium, page requests.Page) (enums.FPDF_PAGE_ROTATION, error) {
+	const samples = 15
+	loaded, err := reader.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
 	if err != nil {
-		return pdfFrame{}, err
+		return 0, err
 	}
-	return pdfFrame{width: float32(size.Width), height: float32(size.Height), rotation: turned.PageRotation}, nil
+	defer func() { _, _ = reader.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage}) }()
+	count, err := reader.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
+	if err != nil {
+		return 0, err
+	}
+	votes := make([]int, 4) // by quarter turns
+	for index := 0; index < count.Count; index += count.Count/samples + 1 {
+		added, err := reader.FPDFText_IsGenerated(&requests.FPDFText_IsGenerated{TextPage: loaded.TextPage, Index: index})
+		if err != nil || added.IsGenerated {
+			continue
+		}
+		if found, err := reader.FPDFText_GetMatrix(&requests.FPDFText_GetMatrix{TextPage: loaded.TextPage, Index: index}); err == nil {
+			angle := math.Atan2(float64(found.Matrix.B), float64(found.Matrix.A))
+			votes[int(math.Round(angle/(math.Pi/2)))&3]++
+		}
+	}
+	return enums.FPDF_PAGE_ROTATION(slices.Index(votes, slices.Max(votes))), nil
 }
 
 // shown returns where a box that was drawn on the page is seen.

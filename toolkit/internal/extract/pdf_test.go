@@ -113,10 +113,12 @@ func TestAPDFRowKeepsItsHeader(t *testing.T) {
 func TestAPDFReadsTheSameHoweverItWasSaved(t *testing.T) {
 	drawing := drawRow(300, "Plan", "Note", "Seats") + drawRow(285, "A", "", "5")
 	for name, file := range map[string][]byte{
-		"BOM first":    append([]byte("\ufeff\r\n"), rawPDF("", "", [2]string{"", drawing})...),
-		"turned right": rawPDF("", "", [2]string{"/Rotate 90", "0 1 -1 0 595 0 cm " + drawing}),
-		"upside down":  rawPDF("", "", [2]string{"/Rotate 180", "-1 0 0 -1 595 842 cm " + drawing}),
-		"turned left":  rawPDF("", "", [2]string{"/Rotate 270", "0 -1 1 0 0 842 cm " + drawing}),
+		"BOM first":      append([]byte("\ufeff\r\n"), rawPDF("", "", [2]string{"", drawing})...),
+		"turned right":   rawPDF("", "", [2]string{"/Rotate 90", "0 1 -1 0 595 0 cm " + drawing}),
+		"shown sideways": rawPDF("", "", [2]string{"/Rotate 90", drawing}),
+		"drawn sideways": rawPDF("", "", [2]string{"", "0 1 -1 0 595 0 cm " + drawing}),
+		"upside down":    rawPDF("", "", [2]string{"/Rotate 180", "-1 0 0 -1 595 842 cm " + drawing}),
+		"turned left":    rawPDF("", "", [2]string{"/Rotate 270", "0 -1 1 0 0 842 cm " + drawing}),
 	} {
 		assert.Equal(t, []string{"| Plan | Note | Seats |\n|---|---|---|\n| A |  | 5 |"}, pdfPages(t, file), name)
 	}
@@ -232,4 +234,22 @@ func TestARaisedDigitIsNoPartOfItsNumber(t *testing.T) {
 func TestAHyphenAtTheEndOfALineIsDroppedOnlyFromAWord(t *testing.T) {
 	drawing := drawRow(400, "The order is for part AB-\n1234 and for its docu-\nments")
 	assert.Equal(t, "The order is for part AB-1234 and for its documents", strings.Join(strings.Fields(pdfPages(t, rawPDF("", "", [2]string{"", drawing}))[0]), " "))
+}
+
+func TestTextThatIsStruckOutIsMarked(t *testing.T) {
+	words := drawAt(400, map[int]string{700: "3060 days"}) // each digit is 5.56 points wide
+	for name, c := range map[string]struct{ line, want string }{
+		"a part of a word": {"70 403 m 81.1 403 l S", "~~30~~60 days"},
+		"two words":        {"70 403 m 116 403 l S", "~~3060 days~~"},
+		"an underline":     {"70 399 m 116 399 l S", "3060 days"},
+		"a chart's line":   {"20 403 m 300 403 l S", "3060 days"},
+	} {
+		assert.Equal(t, []string{c.want}, pdfPages(t, rawPDF("", "", [2]string{"", words + "0.5 w " + c.line})), name)
+	}
+}
+
+func TestAScanWithAStampIsReportedAsAScan(t *testing.T) {
+	const picture = "q 595 0 0 842 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 /F /AHx ID 80> EI Q\n"
+	pages := pdfPages(t, rawPDF("", "", [2]string{"", picture + drawRow(20, "Scanned by Acme")}))
+	assert.Equal(t, []string{"Scanned by Acme\n\n[Most of this page is a picture, such as a scan, which is not read.]"}, pages)
 }

@@ -31,6 +31,7 @@ type pdfText struct {
 	frame  pdfFrame
 	tags   pdfTags
 	rules  pdfRules
+	struck map[int]bool
 
 	addedSpaces map[int]bool // those that the file does not have, and PDFium put in a gap
 	// Most programs draw each cell with a stroke of its own. TeX draws a whole line, with gaps
@@ -39,7 +40,7 @@ type pdfText struct {
 }
 
 // pdfLines returns the lines of a page in the order that they were drawn, which keeps columns of prose apart.
-func pdfLines(reader pdfium.Pdfium, page requests.Page, frame pdfFrame) ([]pdfLine, error) {
+func pdfLines(reader pdfium.Pdfium, page requests.Page, frame pdfFrame, drawing pdfDrawing) ([]pdfLine, error) {
 	loaded, err := reader.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
 	if err != nil {
 		return nil, err
@@ -58,8 +59,9 @@ func pdfLines(reader pdfium.Pdfium, page requests.Page, frame pdfFrame) ([]pdfLi
 	}
 	t := pdfText{reader: reader, handle: loaded.TextPage, frame: frame, tags: readTags(reader, page)}
 	if t.tags.cells == 0 {
-		t.rules = readRules(reader, page, frame)
+		t.rules = drawing.rules
 	}
+	t.findStruck(drawing.level)
 	content := t.withoutFalseBreaks(whole.Text)
 	t.survey(content)
 	var lines []pdfLine
@@ -189,7 +191,7 @@ func (t *pdfText) pieces(word string, index int) []string {
 		return []string{word}
 	}
 	least := newCell
-	if t.drawsByCell && t.withPower(word, index) == word {
+	if t.drawsByCell && t.marked(word, index) == word {
 		least = maybeCell
 	}
 	if t.joint(index, last) < least {
@@ -253,32 +255,8 @@ func (t *pdfText) word(spelled string, index int) (word phrase, isLevel bool) {
 	word = t.box(index)
 	last := t.box(index + utf16Length(inLine) - 1)
 	word.right = last.right
-	word.runs = []run{{band: word.band, text: strings.ReplaceAll(t.withPower(spelled, index), filler, "")}}
+	word.runs = []run{{band: word.band, text: strings.ReplaceAll(t.marked(spelled, index), filler, "")}}
 	return word, last.bottom < word.top && last.top > word.bottom
-}
-
-// withPower marks raised digits after a number in a word that starts at index, or 10³ would read as 103.
-func (t *pdfText) withPower(word string, index int) string {
-	const digits = "0123456789"
-	first := strings.IndexAny(word, digits)
-	last := strings.LastIndexAny(word, digits)
-	if first == last || strings.ContainsAny(word, hyphenMarks) {
-		return word
-	}
-	boxAt := func(offset int) phrase { return t.box(index + utf16Length(word[:offset])) }
-	base := boxAt(first)
-	isRaised := func(box phrase) bool {
-		return box.bottom > base.bottom+base.height()/5 && box.height() < 0.9*base.height()
-	}
-	if !isRaised(boxAt(last)) {
-		return word
-	}
-	for at := range word {
-		if at > first && isRaised(boxAt(at)) {
-			return word[:at] + "^(" + word[at:last+1] + ")" + word[last+1:]
-		}
-	}
-	return word
 }
 
 // add puts a word that starts at index into a new phrase, into a new run, or into the run that ends at previous.

@@ -47,8 +47,9 @@ func document(t testing.TB, body string) string {
 		"_rels/.rels":              links("officeDocument", "/word/main.xml"),
 		"word/main.xml":            "<document><body>" + body + "</body></document>",
 		"word/_rels/main.xml.rels": links("styles", "styles.xml", "numbering", "numbering.xml", "footnotes", "footnotes.xml"),
-		"word/styles.xml":          `<styles><style styleId="berschrift2"><name val="heading 2"/><pPr><numPr><numId val="1"/></numPr></pPr></style></styles>`,
-		"word/footnotes.xml":       `<footnotes><footnote id="0"><p/></footnote></footnotes>`,
+		"word/styles.xml": `<styles><style styleId="berschrift2"><name val="heading 2"/><pPr><numPr><numId val="1"/></numPr></pPr></style>` +
+			`<style styleId="Hidden"><rPr><vanish/></rPr></style><style styleId="Void"><rPr><strike/></rPr></style></styles>`,
+		"word/footnotes.xml": `<footnotes><footnote id="0"><p/></footnote></footnotes>`,
 		"word/numbering.xml": `<numbering><abstractNum abstractNumId="7"><lvl ilvl="0"><start val="4"/><lvlText val="%1."/></lvl>` +
 			`<lvl ilvl="1"><start val="1"/><numFmt val="lowerRoman"/><lvlText val="%1(%2)"/></lvl></abstractNum><num numId="1"><abstractNumId val="7"/></num></numbering>`,
 	})
@@ -69,7 +70,13 @@ func TestWord(t *testing.T) {
 	for name, c := range map[string]struct{ body, want string }{
 		"numbered clauses": {heading + item + item + heading + item, "## 4. Fees\n\n  4(i) item\n\n  4(ii) item\n\n## 5. Fees\n\n  5(i) item"},
 		"tracked changes":  {"<p><r><t>Pay </t></r><del><r><delText>10</delText></r></del><ins><r><t>20</t></r></ins><moveFrom><r><t>!</t></r></moveFrom></p>", "Pay 20"},
-		"field":            {"<p><r><instrText>PAGE</instrText></r><r><t>3</t></r></p>", "3"},
+		"formats by style": {
+			`<p><pPr><pStyle val="Void"/></pPr><r><t>old</t></r><r><rPr><rStyle val="Hidden"/></rPr><t>x</t></r><r><rPr><strike val="0"/></rPr><t> new</t></r></p>`,
+			"~~old~~ new",
+		},
+		"an empty clause":         {strings.Replace(heading, "Fees", "", 1) + heading, "## 5. Fees"},
+		"a deleted paragraph end": {strings.Replace(heading, "</pPr>", "<rPr><del/></rPr></pPr>", 1) + strings.Replace(heading, "Fees", " due", 1), "## 4. Fees due"},
+		"field":                   {"<p><r><instrText>PAGE</instrText></r><r><t>3</t></r></p>", "3"},
 		"formats": {
 			`<p><r><t>10</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>3</t></r><r><rPr><vanish/></rPr><t>x</t></r><r><tab/></r><r><rPr><strike/></rPr><t>old</t></r></p>`,
 			"10^(3)\t~~old~~",
@@ -277,4 +284,17 @@ func FuzzWord(f *testing.F) {
 		_, pages, err := office.Read(t.Context(), []byte(document(t, body)))
 		require.True(t, err != nil || len(pages) == 1)
 	})
+}
+
+func TestASheetKeepsWhatItsFormatsAndTextBoxesSay(t *testing.T) {
+	file := calltest.Workbook(t, [][]any{{"Item", "Qty"}, {"Nuts", 5}, {"", 6}}, func(book *excelize.File) {
+		struck, err := book.NewStyle(&excelize.Style{Font: &excelize.Font{Strike: true}})
+		require.NoError(t, err)
+		require.NoError(t, book.SetCellStyle("Sheet1", "A2", "A2", struck))
+		require.NoError(t, book.SetCellRichText("Sheet1", "A3", []excelize.RichTextRun{
+			{Text: "10"}, {Text: "3", Font: &excelize.Font{VertAlign: "superscript"}}, {Text: " "}, {Text: "pins", Font: &excelize.Font{Strike: true}},
+		}))
+		require.NoError(t, book.AddShape("Sheet1", &excelize.Shape{Cell: "D1", Type: "rect", Paragraph: []excelize.RichTextRun{{Text: "Without VAT"}}}))
+	})
+	assert.Equal(t, "# Sheet: Sheet1\n\n| Row | Item | Qty |\n|---|---|---|\n| 2 | ~~Nuts~~ | 5 |\n| 3 | 10^(3) ~~pins~~ | 6 |\n\n[Text box] Without VAT", read(t, file))
 }

@@ -21,10 +21,11 @@ const maxRTFDepth = 1000
 
 // An rtfGroup is the state that a pair of braces confines.
 type rtfGroup struct {
-	story     *rtfStory
-	isSkipped bool // it holds no text of the document
-	isStarred bool // its next word is to be skipped with the group, unless it is known
-	inStyles  bool
+	story      *rtfStory
+	isSkipped  bool // it holds no text of the document
+	isStarred  bool // its next word is to be skipped with the group, unless it is known
+	inStyles   bool
+	inProperty bool // its text is the name of a property of a shape
 
 	font           int
 	paragraphStyle int
@@ -49,6 +50,7 @@ type rtfReader struct {
 	bytes       []byte   // text that is not decoded yet, since a character may take several
 	units       []uint16 // likewise
 	toDrop      int      // characters that repeat the last \u
+	property    string   // the latest that was named
 	notes       []*rtfStory
 }
 
@@ -146,6 +148,10 @@ func (r *rtfReader) flushUnits() {
 }
 
 func (r *rtfReader) write(content string) {
+	if r.inProperty {
+		r.property = content
+		return
+	}
 	if r.inStyles {
 		r.nameStyle(content)
 	}
@@ -200,9 +206,16 @@ func (r *rtfReader) startsDestination(word string) bool {
 	case "fonttbl", "stylesheet":
 		r.story = &rtfStory{} // which is never shown
 		r.inStyles = word == "stylesheet"
-	case "colortbl", "info", "pict", "nonshppict", "nonesttables", "fldinst", "sp", "shprslt", "pntxta", "pntxtb", "xe", "tc":
+	case "colortbl", "info", "pict", "nonshppict", "nonesttables", "fldinst", "shprslt", "pntxta", "pntxtb", "xe", "tc":
 		r.isSkipped = true
 	case "shpinst": // it is starred, but holds text
+	case "sn":
+		r.inProperty = true
+	case "sv":
+		r.isSkipped = r.property != "gtextUNICODE" // the text of WordArt, and of LibreOffice's shapes
+		if !r.isSkipped {
+			r.startNote("[Text box]")
+		}
 	case "nesttableprops":
 		r.story.write("\n", rtfStyle{})
 		r.isSkipped = true

@@ -21,6 +21,7 @@ var rtfCases = map[string]struct{ body, want string }{
 	"raw UTF-8, and a picture": {"é{\\pict\\bin3 \xff\xd8\xff}", "é"},
 	"raw code page":            {"\x84gro\xdf\x93 {\\f1\xc4\xe0}", "„groß“ Да"},
 	"headings":                 {`\s2 Terms\par\pard\outlinelevel0 Top\par\pard text`, "## Terms\n\n# Top\n\ntext"},
+	"text of a shape":          {`a{\shp{\*\shpinst{\sp{\sn wzName}{\sv S}}{\sp{\sn gtextUNICODE}{\sv Draft}}}}`, "a\n\n[Text box] Draft"},
 	"changes":                  {`a{\deleted b}{\v c}{\revised d}\strike e\strike0 10{\super 3}`, "ad~~e~~10^(3)"},
 	"fields":                   {`{\field{\*\fldinst PAGE}{\fldrslt 7}}{\pict\bin3 }}}}!`, "7!"},
 	"notes":                    {`{\header Acme}a{\footnote b}c`, "a[^footnote 2]c\n\n[Page header] Acme\n\n[^footnote 2]: b"},

@@ -16,6 +16,8 @@ type wordReader struct {
 	linked map[string]link
 	styles map[string]*element
 	lists  *lists
+
+	paragraphStyle string // of the paragraph that is being read
 }
 
 func readWord(file *archive, main string, root *element) string {
@@ -58,10 +60,18 @@ func (w wordReader) blocks(parent *element) []string {
 		return nil
 	}
 	var blocks []string
-	for _, e := range parent.children {
+	joined := "" // from paragraphs whose ends were deleted
+	for i, e := range parent.children {
 		switch e.name {
 		case "p":
-			blocks = append(blocks, w.paragraph(e))
+			w.paragraphStyle = e.child("pPr", "pStyle").attr("val")
+			joined += w.inline(e)
+			isEndDeleted := cmp.Or(e.child("pPr", "rPr", "del"), e.child("pPr", "rPr", "moveFrom")) != nil
+			if isEndDeleted && i+1 < len(parent.children) && parent.children[i+1].name == "p" {
+				continue
+			}
+			blocks = append(blocks, w.paragraph(e, joined))
+			joined = ""
 		case "tbl":
 			blocks = append(blocks, w.table(e))
 		case "altChunk":
@@ -74,14 +84,15 @@ func (w wordReader) blocks(parent *element) []string {
 	return slices.DeleteFunc(blocks, func(block string) bool { return block == "" })
 }
 
-func (w wordReader) paragraph(p *element) string {
-	content := strings.TrimSpace(w.inline(p))
+func (w wordReader) paragraph(p *element, content string) string {
+	properties := p.child("pPr")
+	list := w.property(properties, "numPr", "numId")
+	label, indent := w.lists.next(list.attr("val"), w.property(properties, "numPr", "ilvl").number("val")) // an empty item also takes a number
+	content = strings.TrimSpace(content)
 	if content == "" {
 		return ""
 	}
-	properties := p.child("pPr")
-	list := w.property(properties, "numPr", "numId")
-	if label, indent := w.lists.next(list.attr("val"), w.property(properties, "numPr", "ilvl").number("val")); label != "" {
+	if label != "" {
 		content = indent + label + " " + content
 	}
 	if level := w.headingLevel(properties); level > 0 {
@@ -93,13 +104,23 @@ func (w wordReader) paragraph(p *element) string {
 
 // property looks in a paragraph's own properties, and then in the styles that it inherits.
 func (w wordReader) property(properties *element, path ...string) *element {
-	found := properties.child(path...)
-	style := w.styles[properties.child("pStyle").attr("val")]
+	return cmp.Or(properties.child(path...), w.inherited(properties.child("pStyle").attr("val"), "pPr", path...))
+}
+
+// format looks in a run's own properties, then in its style, and then in that of its paragraph.
+func (w wordReader) format(run *element, name string) *element {
+	return cmp.Or(run.child("rPr", name), w.inherited(run.child("rPr", "rStyle").attr("val"), "rPr", name), w.inherited(w.paragraphStyle, "rPr", name))
+}
+
+// inherited looks in one group of the properties of a style, and of those that it is based on.
+func (w wordReader) inherited(styleID, group string, path ...string) *element {
+	var found *element
+	style := w.styles[styleID]
 	for range 10 { // styles may form a cycle
 		if found != nil || style == nil {
 			break
 		}
-		found = style.child("pPr").child(path...)
+		found = style.child(group).child(path...)
 		style = w.styles[style.child("basedOn").attr("val")]
 	}
 	return found
@@ -185,15 +206,14 @@ func (w wordReader) piece(e *element) string {
 
 func (w wordReader) run(r *element) string {
 	content := w.inline(r)
-	format := r.child("rPr")
 	switch {
-	case format.child("vanish").isOn():
+	case w.format(r, "vanish").isOn():
 		return ""
 	case strings.TrimSpace(content) == "" || strings.HasPrefix(content, "[^"):
 		return content
-	case format.child("strike").isOn() || format.child("dstrike").isOn():
+	case w.format(r, "strike").isOn() || w.format(r, "dstrike").isOn():
 		return "~~" + content + "~~"
-	case format.child("vertAlign").attr("val") == "superscript": // or 10³ would read as 103
+	case w.format(r, "vertAlign").attr("val") == "superscript": // or 10³ would read as 103
 		return "^(" + content + ")"
 	}
 	return content

@@ -15,7 +15,9 @@ const maxCells = 8_000_000
 type workbookReader struct {
 	*archive
 	book      *excelize.File
-	units     map[int]string // by style
+	units     map[int]string    // by style
+	isStruck  map[int]bool      // by style, once it has been looked up
+	richTexts map[string]string // by their index among the shared strings
 	cellsLeft int
 }
 
@@ -32,7 +34,8 @@ func readWorkbook(file *archive, data []byte, main string, root *element) []stri
 		return nil
 	}
 	defer book.Close()
-	w := workbookReader{archive: file, book: book, units: useExactFormats(book), cellsLeft: maxCells}
+	w := workbookReader{archive: file, book: book, units: useExactFormats(book), isStruck: map[int]bool{}, cellsLeft: maxCells}
+	w.richTexts = file.richTexts(file.links(main).ofType("sharedStrings"))
 	linked := file.links(main).byID()
 	var sheets []string
 	for _, entry := range root.child("sheets").all("sheet") {
@@ -60,10 +63,15 @@ func (w *workbookReader) sheet(name, part string) []string {
 	grid := w.values(name)
 	w.complete(grid, w.read(part))
 	rows := grid.filledRows()
-	if len(rows) == 0 || !w.spend(&w.cellsLeft, len(rows)*len(usedColumns(rows))) {
-		return nil
+	var blocks []string
+	if len(rows) > 0 && w.spend(&w.cellsLeft, len(rows)*len(usedColumns(rows))) {
+		blocks = layOut(strip{rows: rows}, w.declaredEdges(part), maxNesting)
 	}
-	blocks := layOut(strip{rows: rows}, w.declaredEdges(part), maxNesting)
+	for _, shape := range w.parse(w.links(part).ofType("drawing")).all("sp") {
+		if content := drawnText(shape); content != "" {
+			blocks = append(blocks, "[Text box] "+content)
+		}
+	}
 	for _, comment := range w.parse(w.links(part).ofType("comments")).all("comment") {
 		blocks = append(blocks, "Comment on "+comment.attr("ref")+": "+strings.TrimSpace(comment.joined("t", "")))
 	}
@@ -100,7 +108,7 @@ func (w *workbookReader) values(sheet string) grid {
 type storedCell struct {
 	element
 	x, y                 int
-	formula              string
+	formula, value       string
 	hasFormula, hasValue bool
 }
 
@@ -140,7 +148,10 @@ func (w *workbookReader) complete(g grid, sheet []byte) {
 			if inside == "f" {
 				cell.formula = string(token)
 			}
-			cell.hasValue = cell.hasValue || inside == "v"
+			if inside == "v" {
+				cell.hasValue = true
+				cell.value = string(token)
+			}
 		case xml.EndElement:
 			inside = ""
 			switch token.Name.Local {
@@ -161,6 +172,12 @@ func (w *workbookReader) completeCell(g grid, cell storedCell) {
 		w.set(g, cell.x, cell.y, "[not calculated: ="+cell.formula+"]")
 	case unit != "" && isNumber && g.at(cell.x, cell.y) != "":
 		w.set(g, cell.x, cell.y, withUnit(g.at(cell.x, cell.y), unit))
+	case cell.attr("t") == "s" && w.richTexts[cell.value] != "":
+		w.set(g, cell.x, cell.y, w.richTexts[cell.value])
+		return // its parts have formats of their own
+	}
+	if shown := g.at(cell.x, cell.y); shown != "" && w.strikes(cell.number("s")) {
+		w.set(g, cell.x, cell.y, "~~"+shown+"~~")
 	}
 }
 

@@ -1,0 +1,103 @@
+package extract
+
+import (
+	"strings"
+	"unicode/utf16"
+
+	"github.com/klippa-app/go-pdfium/requests"
+	"github.com/klippa-app/go-pdfium/structs"
+)
+
+// Text that is raised or struck out means something else, so it is marked as it is in Office files.
+
+// findStruck notes the characters that lines run through. A line that goes on beyond the text, as a chart's does, strikes nothing.
+func (t *pdfText) findStruck(lines []structs.FPDF_FS_RECTF) {
+	const (
+		inset         = 2 // points from an end of the line, which is within its first or last letter
+		maxCharacters = 300
+	)
+	t.struck = map[int]bool{}
+	for _, drawn := range lines {
+		ends := []int{t.characterAt(drawn.Left+inset, drawn.Bottom+inset, drawn), t.characterAt(drawn.Right-inset, drawn.Top-inset, drawn)}
+		first := min(ends[0], ends[1])
+		last := max(ends[0], ends[1])
+		if first < 0 || last-first > maxCharacters {
+			continue
+		}
+		line := t.frame.shown(drawn)
+		for index := first; index <= last; index++ {
+			box := t.box(index)
+			share := (float64(line.Bottom+line.Top)/2 - box.bottom) / box.height()
+			middle := float32(box.left+box.right) / 2
+			if 0.35 < share && share < 0.65 && line.Left < middle && middle < line.Right {
+				t.struck[index] = true
+			}
+		}
+	}
+}
+
+// characterAt returns the character nearest to a point of a line, or -1. Across the line, the point is its middle.
+func (t *pdfText) characterAt(x, y float32, line structs.FPDF_FS_RECTF) int {
+	if line.Right-line.Left > line.Top-line.Bottom {
+		y = (line.Bottom + line.Top) / 2
+	} else {
+		x = (line.Left + line.Right) / 2
+	}
+	const reach = 8 // points, half to each side
+	found, err := t.reader.FPDFText_GetCharIndexAtPos(&requests.FPDFText_GetCharIndexAtPos{
+		TextPage: t.handle, X: float64(x), Y: float64(y), XTolerance: reach, YTolerance: reach,
+	})
+	if err != nil {
+		return -1
+	}
+	return found.CharIndex
+}
+
+// marked returns a word that starts at index, with its marks.
+func (t *pdfText) marked(word string, index int) string {
+	if len(t.struck) == 0 {
+		return t.withPower(word, index)
+	}
+	var out strings.Builder
+	isStruck := false
+	at := index
+	for _, r := range word {
+		if string(r) != filler && t.struck[at] != isStruck {
+			isStruck = !isStruck
+			out.WriteString("~~")
+		}
+		out.WriteRune(r)
+		at += utf16.RuneLen(r)
+	}
+	switch {
+	case isStruck:
+		return out.String() + "~~"
+	case out.Len() > len(word):
+		return out.String()
+	}
+	return t.withPower(word, index)
+}
+
+// withPower marks raised digits after a number in a word that starts at index, or 10³ would read as 103.
+func (t *pdfText) withPower(word string, index int) string {
+	const digits = "0123456789"
+	first := strings.IndexAny(word, digits)
+	last := strings.LastIndexAny(word, digits)
+	if first == last || strings.ContainsAny(word, hyphenMarks) {
+		return word
+	}
+	boxAt := func(offset int) phrase { return t.box(index + utf16Length(word[:offset])) }
+	base := boxAt(first)
+	isRaised := func(box phrase) bool {
+		return box.bottom > base.bottom+base.height()/5 && box.height() < 0.9*base.height()
+	}
+	if !isRaised(boxAt(last)) {
+		return word
+	}
+	for at := range word {
+		if at > first && isRaised(boxAt(at)) {
+			return word[:at] + "^(" + word[at:last+1] + ")" + word[last+1:]
+		}
+	}
+	return word
+}
