@@ -165,6 +165,14 @@ func (a *archive) read(name string) []byte {
 	return data
 }
 
+// ifPresent returns name, or "" if there is no such part. Some writers link to a part that they leave out when it is empty.
+func (a *archive) ifPresent(name string) string {
+	if a.parts[strings.ToLower(name)] == nil {
+		return ""
+	}
+	return name
+}
+
 // A link leads from one part to another.
 type link struct{ id, kind, target string }
 

@@ -298,3 +298,10 @@ func TestASheetKeepsWhatItsFormatsAndTextBoxesSay(t *testing.T) {
 	})
 	assert.Equal(t, "# Sheet: Sheet1\n\n| Row | Item | Qty |\n|---|---|---|\n| 2 | ~~Nuts~~ | 5 |\n| 3 | 10^(3) ~~pins~~ | 6 |\n\n[Text box] Without VAT", read(t, file))
 }
+
+func TestASheetMayLinkToADrawingThatIsLeftOut(t *testing.T) {
+	file := calltest.Workbook(t, [][]any{{"Tea"}}, func(book *excelize.File) {
+		book.Pkg.Store("xl/worksheets/_rels/sheet1.xml.rels", []byte(links("drawing", "../drawings/drawing1.xml")))
+	})
+	assert.Equal(t, "# Sheet: Sheet1\n\nTea", read(t, file))
+}

@@ -35,7 +35,7 @@ func readWorkbook(file *archive, data []byte, main string, root *element) []stri
 	}
 	defer book.Close()
 	w := workbookReader{archive: file, book: book, units: useExactFormats(book), isStruck: map[int]bool{}, cellsLeft: maxCells}
-	w.richTexts = file.richTexts(file.links(main).ofType("sharedStrings"))
+	w.richTexts = file.richTexts(file.ifPresent(file.links(main).ofType("sharedStrings")))
 	linked := file.links(main).byID()
 	var sheets []string
 	for _, entry := range root.child("sheets").all("sheet") {
@@ -67,7 +67,7 @@ func (w *workbookReader) sheet(name, part string) []string {
 	if len(rows) > 0 && w.spend(&w.cellsLeft, len(rows)*len(usedColumns(rows))) {
 		blocks = layOut(strip{rows: rows}, w.declaredEdges(part), maxNesting)
 	}
-	for _, shape := range w.parse(w.links(part).ofType("drawing")).all("sp") {
+	for _, shape := range w.parse(w.ifPresent(w.links(part).ofType("drawing"))).all("sp") {
 		if content := drawnText(shape); content != "" {
 			blocks = append(blocks, "[Text box] "+content)
 		}
