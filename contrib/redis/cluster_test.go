@@ -43,7 +43,7 @@ func startCluster(t *testing.T) *cluster {
 			return strings.Contains(node.ClusterInfo(ctx).Val(), "cluster_state:ok")
 		}, time.Minute, 100*time.Millisecond)
 	}
-	c.client = redis.NewClusterClient(&redis.ClusterOptions{Addrs: []string{c.nodes[0].Options().Addr}})
+	c.client = redis.NewClusterClient(&redis.ClusterOptions{Addrs: []string{c.nodes[0].Options().Addr}, ReadTimeout: 5 * time.Minute})
 	t.Cleanup(func() { _ = c.client.Close() })
 	return c
 }
@@ -85,7 +85,8 @@ var currentEpoch = regexp.MustCompile(`cluster_current_epoch:\d+`)
 func TestStoreContractOnACluster(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t)
-	storetest.Run(t, storetest.Subject{Open: func(*testing.T) toolbelt.Store { return toolredis.NewStore(c.client, "app:") }})
+	store := toolredis.NewStore(c.client, "app:", toolredis.Patient())
+	storetest.Run(t, storetest.Subject{Open: func(*testing.T) toolbelt.Store { return store }})
 }
 
 // Workers count up, each at its own key, while the slot of all the keys moves to
@@ -95,7 +96,7 @@ func TestReshardingRefusesNothing(t *testing.T) {
 	c := startCluster(t)
 	const prefix = "{b}" // slot 3300, on the first node
 	slot := int(c.client.ClusterKeySlot(t.Context(), prefix).Val())
-	store := toolredis.NewStore(c.client, prefix)
+	store := toolredis.NewStore(c.client, prefix, toolredis.Patient())
 	_, err := store.Take(t.Context(), "first", 1, time.Hour) // so the slot is never empty
 	require.NoError(t, err)
 

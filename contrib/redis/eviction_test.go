@@ -44,9 +44,10 @@ func TestEvictedKeyDoesNotRunAWriteTwice(t *testing.T) {
 	assert.ErrorContains(t, call("rated", "").Err, "noeviction")
 	assert.Equal(t, 2, runs)
 
+	// These two go on without a store that is slow.
 	require.NoError(t, call("cached", "").Err)
-	assert.Eventually(t, func() bool { return call("cached", "").Reused }, time.Minute, time.Millisecond) // a slow store is passed over
-	assert.Contains(t, call("long", "").Text, "read_more")
+	assert.Eventually(t, func() bool { return call("cached", "").Reused }, time.Minute, time.Millisecond)
+	assert.Eventually(t, func() bool { return strings.Contains(call("long", "").Text, "read_more") }, time.Minute, time.Millisecond)
 
 	set("maxmemory", "0") // the policy is idle without a limit
 	assert.NoError(t, call("send", "second").Err)

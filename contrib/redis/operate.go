@@ -10,9 +10,9 @@ import (
 )
 
 // operate runs attempt, and again for as long as a cluster is moving its key or a
-// replica lags. It ends with ctx or after [operationTimeout].
-func operate[T any](ctx context.Context, attempt func(context.Context) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeout(ctx, operationTimeout)
+// replica lags. It ends with ctx or after timeout.
+func operate[T any](ctx context.Context, timeout time.Duration, attempt func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var none T
 	var lastErr error

@@ -2,6 +2,7 @@ package redis_test
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -159,7 +160,17 @@ func TestTwoProcesses(t *testing.T) {
 		}
 	})
 	t.Run("the cache is shared", func(t *testing.T) {
-		first, second := give(t, calls(1, "cached", ""), a), give(t, calls(1, "cached", ""), b)
+		// The cache is passed over while the store is slow, or has not yet heard that a write has ended.
+		var first, second report
+		for giveUp := time.Now().Add(time.Minute); time.Now().Before(giveUp); {
+			read := calls(1, "cached", "")
+			read.Call.Args = `{"order":"` + rand.Text() + `"}`
+			first = give(t, read, a)
+			second = give(t, read, b)
+			if second.Runs == 0 {
+				break
+			}
+		}
 		assert.Zero(t, second.Runs)
 		assert.Equal(t, first.Results[0].Text, second.Results[0].Text)
 	})

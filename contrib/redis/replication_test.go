@@ -21,14 +21,20 @@ func follow(t *testing.T, primary *redis.Client) (*redis.Client, *link) {
 	link := newLink(t, primary.Options().Addr)
 	host, port, _ := net.SplitHostPort(link.Addr().String())
 	replica := startServer(t, "--replicaof", host, port)
+	catchUp(t, primary)
+	return replica, link
+}
+
+// catchUp returns once a replica has all that primary has.
+func catchUp(t *testing.T, primary *redis.Client) {
+	ctx := t.Context()
 	require.Eventually(t, func() bool {
 		pipe := primary.Pipeline()
-		pipe.Publish(ctx, "is anybody there", "") // it is replicated, and belongs to no slot
+		pipe.Publish(ctx, "is anybody there", "") // it is replicated, and leaves nothing behind
 		confirmed := pipe.Do(ctx, "wait", 1, 100)
 		_, _ = pipe.Exec(ctx)
 		return confirmed.Val() == int64(1)
 	}, time.Minute, 10*time.Millisecond)
-	return replica, link
 }
 
 func TestAFailoverDoesNotRunAWriteTwice(t *testing.T) {
@@ -46,6 +52,8 @@ func TestAFailoverDoesNotRunAWriteTwice(t *testing.T) {
 	}
 
 	require.NoError(t, send(primary, "before").Err)
+	require.True(t, send(primary, "before").Reused) // so its result has been recorded
+	catchUp(t, primary)
 	link.silent.Store(true)
 	assert.Equal(t, toolbelt.StatusSkipped, send(primary, "while it lags").Status)
 	link.cut()

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
@@ -35,7 +36,7 @@ func server(t testing.TB) string {
 }
 
 func connect(t testing.TB, address string) *redis.Client {
-	client := redis.NewClient(&redis.Options{Addr: address})
+	client := redis.NewClient(&redis.Options{Addr: address, ReadTimeout: 5 * time.Minute})
 	t.Cleanup(func() { _ = client.Close() })
 	return client
 }
@@ -43,7 +44,7 @@ func connect(t testing.TB, address string) *redis.Client {
 func newPrefix() string { return "toolbelt-test:" + rand.Text() + ":" }
 
 func open(t testing.TB, address string) toolbelt.Store {
-	return toolredis.NewStore(connect(t, address), newPrefix())
+	return toolredis.NewStore(connect(t, address), newPrefix(), toolredis.Patient())
 }
 
 // startServer starts a real server that the test may reconfigure.

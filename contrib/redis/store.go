@@ -32,7 +32,7 @@ func NewStore(client redis.Scripter, prefix string, options ...Option) toolbelt.
 	if client == nil {
 		return nil // which UseStore reports
 	}
-	s := &store{client: client, prefix: prefix}
+	s := &store{client: client, prefix: prefix, timeout: operationTimeout}
 	for _, option := range options {
 		if option.apply != nil {
 			option.apply(s)
@@ -47,6 +47,7 @@ type Option struct{ apply func(*store) }
 type store struct {
 	client           redis.Scripter
 	prefix           string
+	timeout          time.Duration // of one operation
 	assumeNoEviction bool
 	censuses         sync.Map // from a node's address to its latest census
 }
@@ -57,7 +58,7 @@ const (
 )
 
 func (s *store) Get(ctx context.Context, key string) ([]byte, error) {
-	return operate(ctx, func(ctx context.Context) ([]byte, error) {
+	return operate(ctx, s.timeout, func(ctx context.Context) ([]byte, error) {
 		value, err := getScript.Run(ctx, s.client, []string{s.name(key)}).Text()
 		if errors.Is(err, redis.Nil) {
 			return nil, nil
@@ -121,7 +122,7 @@ type change struct {
 // write makes a change and returns its script's reply.
 func (s *store) write(ctx context.Context, c change) (int64, error) {
 	receipt := s.name(c.key) + ":" + rand.Text()
-	return operate(ctx, func(ctx context.Context) (int64, error) {
+	return operate(ctx, s.timeout, func(ctx context.Context) (int64, error) {
 		reply, err := s.apply(ctx, c, receipt)
 		if err == nil && reply == written && c.mustLast {
 			err = s.awaitReplica(ctx, receipt)
