@@ -51,6 +51,9 @@ func (r Report) ResultText() string {
 	if len(r.Failures) > 0 {
 		headline += "\nFailed: " + strings.Join(r.Failures, ", ")
 	}
+	if unnamed := r.Failed - len(r.Failures); unnamed > 0 {
+		headline += fmt.Sprintf(", and %d more", unnamed)
+	}
 	return withOutput(headline, r.Output)
 }
 

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"io"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -94,6 +96,41 @@ func (f folder) headers(c *content, name string) func(line int) table.Header {
 	return func(int) table.Header { return header }
 }
 
+// partMark matches the line that opens a sheet, a slide or a PDF's page.
+var partMark = regexp.MustCompile(`^(?:# (Sheet: .*|Slide \d+)|\[(Page \d+)\]\n)`)
+
+// partNote names the sheet, slide or page of a line of a document, for when the line that opens it is not shown.
+// It is empty if there is none, or if that is the line itself.
+func (c *content) partNote(line int) string {
+	if c.converted == nil {
+		return ""
+	}
+	parts := c.converted.parts
+	next, opensPart := slices.BinarySearchFunc(parts, line, func(p part, line int) int { return p.line - line })
+	if opensPart || next == 0 {
+		return ""
+	}
+	return "[In " + parts[next-1].name + "]"
+}
+
+// A part is a sheet, a slide or a page.
+type part struct {
+	line int
+	name string
+}
+
+func partsOf(document string) []part {
+	var parts []part
+	number := 0
+	for line := range strings.Lines(document) {
+		number++
+		if found := partMark.FindStringSubmatch(line); found != nil {
+			parts = append(parts, part{line: number, name: text.Clip(text.Visible(found[1]+found[2]), 100)})
+		}
+	}
+	return parts
+}
+
 // columnsNote names the columns for rows that are shown without their header.
 func columnsNote(header table.Header) string {
 	return "[Columns: " + text.Clip(text.Visible(header.Text), 2000) + "]"
@@ -104,6 +141,7 @@ type conversion struct {
 	digest [sha256.Size]byte // of the file
 	text   string
 	caveat string
+	parts  []part
 }
 
 // lastConversion spares a model that pages through a document the seconds that converting it can take.
@@ -119,6 +157,7 @@ func (f folder) convert(ctx context.Context, data []byte) (*conversion, error) {
 		return nil, err
 	}
 	c := &conversion{digest: digest, text: f.mask(document.Text()).Text, caveat: document.Caveat}
+	c.parts = partsOf(c.text)
 	f.converted.Store(c)
 	return c, nil
 }

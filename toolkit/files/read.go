@@ -70,6 +70,9 @@ func (f folder) readFile(ctx context.Context, in readArgs) (any, error) {
 	if header := f.headers(c, name)(p.first); header.Line > 0 && (header.Line < p.first || p.first < 0) {
 		result = columnsNote(header) + "\n" + result
 	}
+	if note := c.partNote(p.first); note != "" {
+		result = note + "\n" + result
+	}
 	if c.converted != nil && p.first == 1 && p.shown < p.total {
 		result += contents(c.converted.text)
 	}

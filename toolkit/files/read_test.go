@@ -74,8 +74,8 @@ func TestRowsComeWithTheirHeader(t *testing.T) {
 	}
 	tools, _ := open(t, writable, map[string]string{"a.csv": csv, "a.xlsx": calltest.Workbook(t, rows)})
 	assert.Equal(t, "[Columns: sku;units]\n7\tA4;4\n[Lines 7-7 of 7.]", tools.OK(t, "read_file", args{"path": "a.csv", "start_line": 7}))
-	assert.Equal(t, "[Columns: | Row | sku | units |]\n11\t| 7 | A4 | 4 |\n[Lines 11-11 of 11.]", tools.OK(t, "read_file", args{"path": "a.xlsx", "start_line": -1}))
-	assert.Equal(t, "[Columns: | Row | sku | units |]\na.xlsx:11:| 7 | A4 | 4 |", tools.OK(t, "search_files", args{"pattern": "A4", "path": "a.xlsx"}))
+	assert.Equal(t, "[In Sheet: Sheet1]\n[Columns: | Row | sku | units |]\n11\t| 7 | A4 | 4 |\n[Lines 11-11 of 11.]", tools.OK(t, "read_file", args{"path": "a.xlsx", "start_line": -1}))
+	assert.Equal(t, "[In Sheet: Sheet1]\n[Columns: | Row | sku | units |]\na.xlsx:11:| 7 | A4 | 4 |", tools.OK(t, "search_files", args{"pattern": "A4", "path": "a.xlsx"}))
 	assert.Equal(t, "[Columns: sku;units]\na.csv:7:A4;4\n[Documents are searched only when given as path: a.xlsx.]", tools.OK(t, "search_files", args{"pattern": "A4"}))
 	assert.Contains(t, tools.Fails(t, "edit_file", args{"path": "a.xlsx", "old_text": "A4", "new_text": "B"}), "not text")
 	assert.Contains(t, tools.Fails(t, "write_file", args{"path": "a.xlsx", "content": "B", "overwrite": true}), "would ruin")

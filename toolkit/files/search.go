@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/toolkit/internal/grep"
@@ -43,10 +44,13 @@ type search struct {
 	pattern *grep.Pattern
 	walk    *walk
 
+	isBeyondASCII bool // the pattern is
+
 	out              listing
 	searched, binary int
 	matches, files   int // for outputCount, also past the page
 	documents        sample
+	misread          sample
 	failed           sample // with the reasons
 	fileNote         string
 }
@@ -60,6 +64,7 @@ func (f folder) search(ctx context.Context, in searchArgs) (string, error) {
 		return "", toolbelt.Errorf("%s; fix pattern, or leave regex out to find it as plain text", err.Error())
 	}
 	s := search{folder: f, searchArgs: in, pattern: pattern, out: listing{offset: in.Offset, limit: 200}}
+	s.isBeyondASCII = utf8.RuneCountInString(in.Pattern) < len(in.Pattern)
 	s.walk, err = f.newWalk(scope{path: in.Path, glob: in.Glob, exclude: in.Exclude, recursive: true, includeIgnored: in.IncludeIgnored})
 	if err != nil {
 		return "", f.cannot(ctx, "search", in.Path, err)
@@ -74,6 +79,9 @@ func (f folder) search(ctx context.Context, in searchArgs) (string, error) {
 
 // addSifted reports whether the search goes on.
 func (s *search) addSifted(ctx context.Context, file sifted) bool {
+	if file.isMisread {
+		s.misread.add(display(file.path))
+	}
 	err := file.err
 	switch {
 	case err != nil:
@@ -120,7 +128,7 @@ func (s *search) addFile(ctx context.Context, name string) error {
 		return err
 	}
 	searcher.Context = s.Context
-	printer := linePrinter{out: &s.out, name: display(name), context: s.Context, isOnlyFile: !s.walk.start.IsDir(), headers: s.headers(c, name)}
+	printer := linePrinter{out: &s.out, name: display(name), context: s.Context, isOnlyFile: !s.walk.start.IsDir(), headers: s.headers(c, name), partNote: c.partNote}
 	return searcher.Search(ctx, stream, printer.add)
 }
 
@@ -180,6 +188,9 @@ func (s *search) notes() []string {
 	if s.documents.count > 0 {
 		notes = append(notes, "[Documents are searched only when given as path: "+s.documents.String()+".]")
 	}
+	if s.misread.count > 0 {
+		notes = append(notes, "[Letters outside ASCII cannot be found in these files, whose encoding is unknown: "+s.misread.String()+".]")
+	}
 	if s.binary > 0 {
 		notes = append(notes, fmt.Sprintf("[Files left out because they are not text: %d.]", s.binary))
 	}
@@ -192,10 +203,11 @@ func (s *search) notes() []string {
 // A linePrinter puts the lines of one file on the page, in the manner of grep.
 // A match and the lines before it are one item, so that offset counts matches.
 type linePrinter struct {
-	out     *listing
-	name    string
-	context int
-	headers func(line int) table.Header
+	out      *listing
+	name     string
+	context  int
+	headers  func(line int) table.Header
+	partNote func(line int) string
 
 	isOnlyFile bool // the search is of this file alone
 
@@ -203,6 +215,7 @@ type linePrinter struct {
 	lastMatch   int // on the page, or 0
 	lastPrinted int
 	lastHeader  table.Header
+	lastPart    string
 }
 
 func (p *linePrinter) add(line grep.Line) bool {
@@ -224,6 +237,10 @@ func (p *linePrinter) add(line grep.Line) bool {
 	var item []string
 	if p.context > 0 && p.out.lines.Len() > 0 && (p.lastPrinted == 0 || lines[0].Number > p.lastPrinted+1) {
 		item = append(item, "--")
+	}
+	if note := p.partNote(line.Number); note != "" && note != p.lastPart {
+		p.lastPart = note
+		item = append(item, note)
 	}
 	if header := p.headers(line.Number); header != p.lastHeader {
 		p.lastHeader = header

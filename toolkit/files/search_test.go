@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 	"pgregory.net/rapid"
 
 	"github.com/toolbelt/toolbelt/toolkit/files"
@@ -108,6 +109,26 @@ func TestWhatLooksTheSameIsFound(t *testing.T) {
 		tools, _ := open(t, files.Config{}, map[string]string{"a": line})
 		assert.Contains(t, tools.OK(t, "search_files", args{"pattern": pattern}), "a:1:", pattern)
 	}
+}
+
+func TestALineOfADocumentComesWithItsSheetOrPage(t *testing.T) {
+	tools, _ := open(t, files.Config{}, map[string]string{
+		"a.pdf": calltest.PDF(t, "", "Tea", "Milk", "More tea"),
+		"a.xlsx": calltest.Workbook(t, [][]any{{"Tea"}}, func(book *excelize.File) {
+			_, err := book.NewSheet("May")
+			require.NoError(t, err)
+			require.NoError(t, book.SetCellStr("May", "A1", "Tea"))
+		}),
+	})
+	assert.Equal(t, "[In Page 1]\na.pdf:2:Tea\n[In Page 3]\na.pdf:8:More tea", tools.OK(t, "search_files", args{"path": "a.pdf", "pattern": "ea"}))
+	assert.Equal(t, "[In Sheet: Sheet1]\na.xlsx:3:Tea\n[In Sheet: May]\na.xlsx:7:Tea", tools.OK(t, "search_files", args{"path": "a.xlsx", "pattern": "Tea"}))
+	assert.Equal(t, "[In Sheet: May]\n7\tTea\n[Lines 7-7 of 7.]", tools.OK(t, "read_file", args{"path": "a.xlsx", "start_line": -1}))
+}
+
+func TestASearchNamesTheFilesWhoseLettersItCannotRead(t *testing.T) {
+	tools, _ := open(t, files.Config{}, map[string]string{"ru.txt": "\xcf\xf0\xe8\xe2\xe5\xf2 \xec\xe8\xf0"})
+	assert.Contains(t, tools.OK(t, "search_files", args{"pattern": "Привет"}), "whose encoding is unknown: ru.txt.")
+	assert.NotContains(t, tools.OK(t, "search_files", args{"pattern": "hello"}), "encoding")
 }
 
 // BenchmarkSearch compares search_files with ripgrep on the tree in TOOLBELT_BENCH_TREE, or else on Go's own source.

@@ -32,6 +32,7 @@ type sifted struct {
 	entry
 	matches    int
 	isDeferred bool // it has not been searched
+	isMisread  bool // its encoding is unknown, so a letter outside ASCII may be missed
 	err        error
 }
 
@@ -173,6 +174,7 @@ func (s *search) siftFile(ctx context.Context, searcher *grep.Searcher, stream *
 		file.isDeferred = true
 		return nil
 	}
+	file.isMisread = s.isBeyondASCII && stream.Encoding == text.UTF8 && text.IsOtherEncoding(string(stream.Head()))
 	file.matches, err = s.count(ctx, searcher, stream)
 	return err
 }

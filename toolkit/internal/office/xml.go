@@ -86,7 +86,7 @@ func (e *element) child(path ...string) *element {
 	return nil
 }
 
-// all returns the outermost descendants that have a name.
+// all returns the outermost descendants that have a name, but not those that stand in for others in older programs.
 func (e *element) all(name string) []*element {
 	if e == nil {
 		return nil
@@ -95,7 +95,7 @@ func (e *element) all(name string) []*element {
 	for _, child := range e.children {
 		if child.name == name {
 			found = append(found, child)
-		} else {
+		} else if child.name != "Fallback" {
 			found = append(found, child.all(name)...)
 		}
 	}

@@ -22,7 +22,9 @@ var (
 
 	// listLabel is a name such as privateKey, a type or a call, and the opening of a list.
 	listLabel = regexp.MustCompile(`(?i)priv(?:ate)?[_ -]?key(?:_?(?:bytes|data|der))?(?:\[\w*\])?["']?(?: [\w\[\]]+)? *[:=][^\n"'{,]{0,40}[{\[]$`)
-	pemStart  = regexp.MustCompile(`^-----BEGIN [A-Z0-9 ]*PRIVATE KEY`)
+	// dumpedNumber is a private part of a key as openssl -text prints it.
+	dumpedNumber = regexp.MustCompile(`(?:priv|privateExponent|prime\d|exponent\d|coefficient):((?:\s+(?:[0-9a-f]{2}:)*[0-9a-f]{2}\b:?)+)`)
+	pemStart     = regexp.MustCompile(`^-----BEGIN [A-Z0-9 ]*PRIVATE KEY`)
 )
 
 // listedKeys returns the keys that are written as lists of bytes, as xxd -i and Go's %v write them, or in hexadecimal.
@@ -69,6 +71,29 @@ func hexKeys(text []byte, from int) []key {
 			k.extend(text)
 			keys = append(keys, k)
 			from = k.end()
+		}
+	}
+	return keys
+}
+
+// dumpedKeys returns the keys that OpenSSL has printed number by number.
+func dumpedKeys(text []byte, signs []int) []key {
+	const maxDumpBytes = 16 << 10
+	var keys []key
+	for i, sign := range signs {
+		if !hasAt(text, sign-len("Pri"), "Private-Key:") {
+			continue
+		}
+		end := min(sign+maxDumpBytes, len(text))
+		if i+1 < len(signs) {
+			end = min(end, signs[i+1])
+		}
+		k := key{start: sign}
+		for _, at := range dumpedNumber.FindAllSubmatchIndex(text[sign:end], -1) {
+			k.tokens = append(k.tokens, linesOf(text, sign+at[2], sign+at[3])...)
+		}
+		if k.tokens != nil {
+			keys = append(keys, k)
 		}
 	}
 	return keys

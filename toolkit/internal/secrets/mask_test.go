@@ -136,6 +136,7 @@ func TestKeysOfOtherKindsAreMasked(t *testing.T) {
 		"wallet":    {`const PRIVATE_KEY = "0x` + hexadecimal + `";`, hexadecimal},
 		"JWK":       {`{"d": "` + forURL + `", "kty": "OKP"}`, forURL},
 		".NET":      {"<RSAKeyValue><Modulus>AQAB</Modulus><D>" + secret + "</D></RSAKeyValue>", secret},
+		"OpenSSL":   {"Private-Key: (256 bit)\npriv:\n    3c:44:e1:9e:b5:b0:\n    25:7c:1a\npub:\n    04:5e", "3c:44:e1:9e:b5:b0: 25:7c:1a"},
 		"age":       {"identity: AGE-SECRET-KEY-1" + age, age},
 	} {
 		assertHidden(t, name, c.written, c.secret)
@@ -188,6 +189,18 @@ func TestAKeyWhoseLinesWereFoldedIsMasked(t *testing.T) {
 		}
 		assert.NotRegexp(t, `[a-z0-9]`, secrets.Mask(folded.String()), width)
 	}
+}
+
+func TestAKeyInLinesOfUnevenWidthIsMasked(t *testing.T) {
+	cryptotest.SetGlobalRandom(t, 1)
+	rest := base64.RawStdEncoding.EncodeToString(randomBytes(300))
+	cell := "| -----BEGIN OPENSS<br>H PRIVATE KEY-----<br>"
+	for i := 0; len(rest) > 40; i++ {
+		width := 12 + i*7%25
+		cell += rest[:width] + "<br>"
+		rest = rest[width:]
+	}
+	assert.Regexp(t, `^\| -----BEGIN OPENSS<br>H PRIVATE KEY-----(<br>|\*|REDACTED)+-----END OPENSSH \| 22`, secrets.Mask(cell+"-----END OPENSSH | 22"))
 }
 
 // listOf writes bytes in a format, some on each line.
@@ -243,6 +256,7 @@ func TestWhatIsNoKeyIsLeftAlone(t *testing.T) {
 		"a manual":                 "Paste it:\n-----BEGIN PRIVATE KEY-----\n...\n\nPinned at commit " + strings.Repeat("3cde2e4a91", 4),
 		"a certificate":            armor("CERTIFICATE", randomBytes(600)),
 		"code between two markers": "begin := `-----BEGIN PRIVATE KEY-----`\nblock := DecodeBlock(ReadAll(NewReader(File)))\nend := `-----END PRIVATE KEY-----`",
+		"a template":               "-----BEGIN PRIVATE KEY-----\nPaste Your Own Private Key Here And Then Save This File As It Is\n-----END PRIVATE KEY-----",
 		"a table of bytes":         "var table = []byte{" + listOf(randomBytes(64), "0x%02x, ", 8) + "}",
 		"a public key in bytes":    "privateKey := load()\npublicKey := []byte{" + listOf(randomBytes(32), "%d, ", 8) + "}",
 		"a checksum":               "example.com/module v1.0.0 h1:" + hash,

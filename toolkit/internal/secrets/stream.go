@@ -42,12 +42,9 @@ func (s *Stream) Next() ([]byte, error) {
 
 func (s *Stream) isInKey(window []byte, offset int) bool {
 	// Only a key that goes on from offset to the next block matters, and that has full lines all the way.
-	const (
-		step      = 2 * maxPreambleBytes
-		lineBytes = 60
-	)
+	const step = 2 * maxPreambleBytes
 	for at := offset; at+step <= offset+text.BehindBytes-step; at += step {
-		if nextRun(window[at:at+step], 0, mayBeInToken, lineBytes) == step {
+		if nextRun(window[at:at+step], 0, mayBeInToken, fullLine) == step {
 			return false
 		}
 	}

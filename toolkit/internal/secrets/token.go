@@ -9,6 +9,9 @@ import (
 // longToken is the fewest symbols that are taken for a line of a key.
 const longToken = 32
 
+// fullLine is the fewest symbols on a line of a key that nobody has wrapped anew.
+const fullLine = 60
+
 // A token is a run of base64 symbols in a text.
 type token struct {
 	start, end int
