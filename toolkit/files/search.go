@@ -121,6 +121,11 @@ func (s *search) addFile(ctx context.Context, name string) error {
 	} else if name == s.walk.start.path && stream.Encoding == text.UTF8 && text.IsOtherEncoding(string(c.head)) {
 		s.fileNote = text.OtherEncodingCaveat
 	}
+	if s.Output == outputCount && stream.Encoding == text.UTF8 {
+		count, err := s.countInShares(ctx, c)
+		s.addCount(name, count)
+		return err
+	}
 	searcher := grep.Searcher{Pattern: s.pattern}
 	if s.Output != outputLines {
 		count, err := s.count(ctx, &searcher, stream)

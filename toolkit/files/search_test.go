@@ -131,6 +131,18 @@ func TestASearchNamesTheFilesWhoseLettersItCannotRead(t *testing.T) {
 	assert.NotContains(t, tools.OK(t, "search_files", args{"pattern": "hello"}), "encoding")
 }
 
+func TestALargeFileIsCountedExactly(t *testing.T) {
+	const lines = 300_000
+	half := strings.Repeat("a line of a log that has tea\r\n", lines)
+	key, secret := newKey(t)
+	tools, _ := open(t, files.Config{}, map[string]string{
+		"plain": "\ufeff" + half + half + "tea",
+		"keyed": half + key + half, // the key is where the file would be cut in two
+	})
+	assert.Equal(t, "keyed:600000\nplain:600001\n[1200001 lines in 2 files.]", tools.OK(t, "search_files", args{"pattern": "tea$", "regex": true, "output": "count"}))
+	assert.Contains(t, tools.OK(t, "search_files", args{"path": "keyed", "pattern": secret, "output": "count"}), "No match")
+}
+
 // BenchmarkSearch compares search_files with ripgrep on the tree in TOOLBELT_BENCH_TREE, or else on Go's own source.
 func BenchmarkSearch(b *testing.B) {
 	dir := os.Getenv("TOOLBELT_BENCH_TREE")

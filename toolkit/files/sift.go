@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"runtime"
 	"strings"
 	"sync"
 
@@ -20,7 +19,7 @@ import (
 
 const (
 	batchFiles = 64
-	// deferredBytes is the size from which a file is not worth reading twice.
+	// deferredBytes is the size from which a file is not worth reading twice, and is worth counting in shares.
 	deferredBytes = 16 << 20
 )
 
@@ -49,8 +48,7 @@ func (s *search) sift(ctx context.Context, add func(sifted) bool) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 
-	workers := min(runtime.GOMAXPROCS(0), 8)
-	inOrder := make(chan *batch, 4*workers)
+	inOrder := make(chan *batch, 4*workers())
 	toSearch := make(chan *batch, cap(inOrder))
 	group.Go(func() {
 		defer close(inOrder)
@@ -60,7 +58,7 @@ func (s *search) sift(ctx context.Context, add func(sifted) bool) {
 			toSearch <- b
 		})
 	})
-	for range workers {
+	for range workers() {
 		group.Go(func() {
 			searcher := &grep.Searcher{Pattern: s.pattern}
 			folders := &trail{top: s.root}
@@ -170,7 +168,7 @@ func (s *search) siftFile(ctx context.Context, searcher *grep.Searcher, stream *
 		return err
 	case s.hiddenByContent(stream.Head()):
 		return errHidden
-	case file.Size() > deferredBytes && s.Output == outputLines:
+	case file.Size() > deferredBytes && s.Output != outputFiles:
 		file.isDeferred = true
 		return nil
 	}

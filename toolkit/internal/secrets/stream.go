@@ -31,6 +31,17 @@ func (s *Stream) Jump(source io.Reader) {
 	s.Stream.Jump(source)
 }
 
+// JumpBetweenKeys goes on at a place for which [IsBetweenKeys] holds.
+func (s *Stream) JumpBetweenKeys(source io.Reader) {
+	s.startsInKey = false
+	s.Stream.Jump(source)
+}
+
+// IsBetweenKeys reports whether a text can be cut in the middle of around, which has [text.BehindBytes] on each side, and no key with it.
+func IsBetweenKeys(around []byte) bool {
+	return !hasFullLinesThroughout(around[:text.BehindBytes]) && len(findKeys(around, false)) == 0
+}
+
 // Next returns the next block as it is stored. What is shown or matched must come from [Stream.Masked].
 func (s *Stream) Next() ([]byte, error) {
 	window, _, end := s.Window()
@@ -41,14 +52,22 @@ func (s *Stream) Next() ([]byte, error) {
 }
 
 func (s *Stream) isInKey(window []byte, offset int) bool {
-	// Only a key that goes on from offset to the next block matters, and that has full lines all the way.
+	// Only a key that goes on from offset to the next block matters.
+	if !hasFullLinesThroughout(window[offset : offset+text.BehindBytes]) {
+		return false
+	}
+	return slices.ContainsFunc(findKeys(window, s.startsInKey), func(k key) bool { return k.start < offset && offset < k.end() })
+}
+
+// hasFullLinesThroughout reports whether part could lie within one large key.
+func hasFullLinesThroughout(part []byte) bool {
 	const step = 2 * maxPreambleBytes
-	for at := offset; at+step <= offset+text.BehindBytes-step; at += step {
-		if nextRun(window[at:at+step], 0, mayBeInToken, fullLine) == step {
+	for at := 0; at+2*step <= len(part); at += step {
+		if nextRun(part[at:at+step], 0, mayBeInToken, fullLine) == step {
 			return false
 		}
 	}
-	return slices.ContainsFunc(findKeys(window, s.startsInKey), func(k key) bool { return k.start < offset && offset < k.end() })
+	return true
 }
 
 // Masked returns the block that Next returned, with its keys blotted out, and whether it had any.
