@@ -31,16 +31,27 @@ func RoundedProblem(args string) string {
 // mayHoldRounded is a quick look, which does not tell a number from digits in a string.
 func mayHoldRounded(args string) bool {
 	const shortest = 16 // the length of 2^53, so steps of this size cannot miss a number
-	const numberChars = "0123456789.eE+"
 	for i := shortest - 1; i < len(args); i += shortest {
-		start := len(strings.TrimRight(args[:i], numberChars))
-		end := len(args) - len(strings.TrimLeft(args[i:], numberChars))
-		if end-start >= shortest && looksRounded(args[start:end]) {
+		if !isInNumber[args[i]] {
+			continue
+		}
+		start := i
+		for start > 0 && isInNumber[args[start-1]] {
+			start--
+		}
+		for i < len(args) && isInNumber[args[i]] {
+			i++
+		}
+		if i-start >= shortest && looksRounded(args[start:i]) {
 			return true
 		}
-		i = end
 	}
 	return false
+}
+
+var isInNumber = [256]bool{
+	'0': true, '1': true, '2': true, '3': true, '4': true, '5': true, '6': true, '7': true, '8': true, '9': true,
+	'.': true, 'e': true, 'E': true, '+': true,
 }
 
 // looksRounded reports whether number is what a float64 prints for an id that it cannot
