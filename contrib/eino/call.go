@@ -89,7 +89,7 @@ func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (toolb
 		return res, err
 	}
 	place.record(ctx, spec, res)
-	if mayBeUnordered && !overtakes && !spec.ReadOnly {
+	if place.found && mayBeUnordered && !overtakes && !spec.ReadOnly {
 		place.markEnded(ctx)
 	}
 	if res.Final {

@@ -17,7 +17,10 @@ const overtaking = "an earlier call of its turn had not ended; send it again"
 
 // overtakes reports whether an earlier write to one of the node's tools has not ended.
 func (n *node) overtakes(ctx context.Context) (overtakes bool) {
-	own, _ := callOf(ctx)
+	own, inNode := callOf(ctx)
+	if !inNode {
+		return false
+	}
 	withReply(ctx, own, func(r reply, at position, _ reflect.Type) {
 		ended := -1
 		if text, ok := r.extra[endedKey].(string); ok {
