@@ -5,20 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"regexp"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/klippa-app/go-pdfium"
-	"github.com/klippa-app/go-pdfium/enums"
 	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/requests"
-	"github.com/klippa-app/go-pdfium/structs"
 	"github.com/klippa-app/go-pdfium/webassembly"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -29,6 +24,7 @@ import (
 
 const (
 	pdfMemoryPages = 512 << 20 / (64 << 10)
+	pagesPerReader = 40
 	pdfTimeout     = 2 * time.Minute
 )
 
@@ -51,11 +47,8 @@ var pdfReaders = sync.OnceValues(func() (pdfium.Pool, error) {
 // hyphenMarks are what PDFium puts for a hyphen at the end of a line.
 const hyphenMarks = "\x02\ufffe"
 
-var (
-	// syllableMark is within a word. Any other hyphen is a part of the text, as in AB-1234.
-	syllableMark = regexp.MustCompile(`[` + hyphenMarks + `](\p{Ll})`)
-	otherMarks   = strings.NewReplacer("~~ ~~", " ", "\x02", "-", "\ufffe", "-", filler, "")
-)
+// pdfMarks joins the marks of words that are struck out together, and turns those of PDFium into text.
+var pdfMarks = strings.NewReplacer("~~ ~~", " ", "\x02", "-", "\ufffe", "-", filler, "")
 
 func readPDF(ctx context.Context, data []byte) ([]string, error) {
 	pool, err := pdfReaders()
@@ -64,53 +57,72 @@ func readPDF(ctx context.Context, data []byte) ([]string, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, pdfTimeout)
 	defer cancel()
-	reader, err := pool.GetInstanceWithContext(ctx)
-	if err != nil {
-		return nil, errors.New("no PDF reader was free in time")
-	}
-	stop := context.AfterFunc(ctx, func() { _ = reader.Kill() })
-	pages, err := pdfPages(reader, data)
-	if !stop() {
-		return nil, errors.New("the PDF took too long to read")
-	}
-	_ = reader.Close()
-	return pages, err
-}
-
-func pdfPages(reader pdfium.Pdfium, data []byte) ([]string, error) {
-	errDamaged := errors.New("it is a damaged PDF")
-	opened, err := reader.OpenDocument(&requests.OpenDocument{File: &data})
-	if errors.Is(err, pdfiumerrors.ErrPassword) {
-		return nil, errors.New("it is a PDF that needs a password")
-	} else if err != nil {
-		return nil, errDamaged
-	}
-	count, err := reader.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document})
-	if err != nil {
-		return nil, errDamaged
-	}
-	var laidOut [][]pdfBlock
-	var layout pdfLayout
-	size := 0
-	for i := range count.PageCount {
-		blocks, err := pdfPage(reader, &layout, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}})
-		if err != nil {
-			return nil, fmt.Errorf("page %d of the PDF is damaged or too large", i+1)
-		}
-		laidOut = append(laidOut, blocks)
-		size += textBytes(blocks)
-		if size > maxTextBytes {
-			return nil, errTooIntricate
+	file := pdfFile{data: data}
+	for !file.isRead {
+		if err := file.readSome(ctx, pool); err != nil {
+			return nil, err
 		}
 	}
 	var pages []string
-	for _, blocks := range laidOut { // only now, since a later page may add to a table's last row
+	for _, blocks := range file.pages { // only now, since a later page may add to a table's last row
 		pages = append(pages, cleanText(blocks))
 	}
 	if strings.Join(pages, "") == "" {
 		return nil, errors.New("it is a PDF with no text, such as a scan")
 	}
 	return pages, nil
+}
+
+// A pdfFile is a document that is being read.
+type pdfFile struct {
+	data   []byte
+	layout pdfLayout
+	pages  [][]pdfBlock
+	size   int // of their text
+	isRead bool
+}
+
+// readSome adds the next pages. A reader keeps a handle for each thing that it was asked about until it is closed.
+func (f *pdfFile) readSome(ctx context.Context, pool pdfium.Pool) error {
+	reader, err := pool.GetInstanceWithContext(ctx)
+	if err != nil {
+		return errors.New("no PDF reader was free in time")
+	}
+	stop := context.AfterFunc(ctx, func() { _ = reader.Kill() })
+	err = f.addPages(reader)
+	if !stop() {
+		return errors.New("the PDF took too long to read")
+	}
+	_ = reader.Close()
+	return err
+}
+
+func (f *pdfFile) addPages(reader pdfium.Pdfium) error {
+	errDamaged := errors.New("it is a damaged PDF")
+	opened, err := reader.OpenDocument(&requests.OpenDocument{File: &f.data})
+	if errors.Is(err, pdfiumerrors.ErrPassword) {
+		return errors.New("it is a PDF that needs a password")
+	} else if err != nil {
+		return errDamaged
+	}
+	count, err := reader.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document})
+	if err != nil {
+		return errDamaged
+	}
+	end := min(len(f.pages)+pagesPerReader, count.PageCount)
+	for i := len(f.pages); i < end; i++ {
+		blocks, err := pdfPage(reader, &f.layout, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}})
+		if err != nil {
+			return fmt.Errorf("page %d of the PDF is damaged or too large", i+1)
+		}
+		f.pages = append(f.pages, blocks)
+		f.size += textBytes(blocks)
+		if f.size > maxTextBytes {
+			return errTooIntricate
+		}
+	}
+	f.isRead = end == count.PageCount
+	return nil
 }
 
 func textBytes(blocks []pdfBlock) int {
@@ -127,17 +139,17 @@ func textBytes(blocks []pdfBlock) int {
 }
 
 func cleanText(blocks []pdfBlock) string {
-	joined := syllableMark.ReplaceAllString(pageText(blocks), "$1")
-	return strings.TrimSpace(text.Plain(otherMarks.Replace(joined)))
+	return strings.TrimSpace(text.Plain(pdfMarks.Replace(pageText(blocks))))
 }
 
 func pdfPage(reader pdfium.Pdfium, layout *pdfLayout, page requests.Page) ([]pdfBlock, error) {
-	frame, err := frameOf(reader, page)
+	t, err := loadText(reader, page)
 	if err != nil {
 		return nil, err
 	}
-	drawing := readDrawing(reader, page, frame)
-	lines, err := pdfLines(reader, page, frame, drawing)
+	defer t.close()
+	drawing := readDrawing(reader, page, t.frame)
+	lines, err := t.lines(page, drawing)
 	if err != nil {
 		return nil, err
 	}
@@ -150,68 +162,7 @@ func pdfPage(reader pdfium.Pdfium, layout *pdfLayout, page requests.Page) ([]pdf
 	if drawing.isPicture && 0 < len(lines) && len(lines) <= maxStampLines {
 		additions = append(additions, "[Most of this page is a picture, such as a scan, which is not read.]")
 	}
-	return append(layout.page(lines, float64(frame.height)), pdfBlock{text: "\n" + strings.Join(additions, "\n")}), nil
-}
-
-// A pdfFrame is a page as it is held to be read. A wide table is often drawn sideways.
-type pdfFrame struct {
-	width, height float32
-	rotation      enums.FPDF_PAGE_ROTATION
-}
-
-// frameOf turns a page so that its text is upright, whichever way the file has it turned.
-func frameOf(reader pdfium.Pdfium, page requests.Page) (pdfFrame, error) {
-	rotation, err := uprightRotation(reader, page)
-	if err != nil {
-		return pdfFrame{}, err
-	}
-	if _, err := reader.FPDFPage_SetRotation(&requests.FPDFPage_SetRotation{Page: page, Rotate: rotation}); err != nil {
-		return pdfFrame{}, err
-	}
-	size, err := reader.GetPageSize(&requests.GetPageSize{Page: page})
-	if err != nil {
-		return pdfFrame{}, err
-	}
-	return pdfFrame{width: float32(size.Width), height: float32(size.Height), rotation: rotation}, nil
-}
-
-// uprightRotation goes by most of a sample of the page's characters.
-func uprightRotation(reader pdfium.Pdfium, page requests.Page) (enums.FPDF_PAGE_ROTATION, error) {
-	const samples = 15
-	loaded, err := reader.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _, _ = reader.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage}) }()
-	count, err := reader.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
-	if err != nil {
-		return 0, err
-	}
-	votes := make([]int, 4) // by quarter turns
-	for index := 0; index < count.Count; index += count.Count/samples + 1 {
-		added, err := reader.FPDFText_IsGenerated(&requests.FPDFText_IsGenerated{TextPage: loaded.TextPage, Index: index})
-		if err != nil || added.IsGenerated {
-			continue
-		}
-		if found, err := reader.FPDFText_GetMatrix(&requests.FPDFText_GetMatrix{TextPage: loaded.TextPage, Index: index}); err == nil {
-			angle := math.Atan2(float64(found.Matrix.B), float64(found.Matrix.A))
-			votes[int(math.Round(angle/(math.Pi/2)))&3]++
-		}
-	}
-	return enums.FPDF_PAGE_ROTATION(slices.Index(votes, slices.Max(votes))), nil
-}
-
-// shown returns where a box that was drawn on the page is seen.
-func (f pdfFrame) shown(box structs.FPDF_FS_RECTF) structs.FPDF_FS_RECTF {
-	switch f.rotation {
-	case enums.FPDF_PAGE_ROTATION_90_CW:
-		return structs.FPDF_FS_RECTF{Left: box.Bottom, Right: box.Top, Bottom: f.height - box.Right, Top: f.height - box.Left}
-	case enums.FPDF_PAGE_ROTATION_180_CW:
-		return structs.FPDF_FS_RECTF{Left: f.width - box.Right, Right: f.width - box.Left, Bottom: f.height - box.Top, Top: f.height - box.Bottom}
-	case enums.FPDF_PAGE_ROTATION_270_CW:
-		return structs.FPDF_FS_RECTF{Left: f.width - box.Top, Right: f.width - box.Bottom, Bottom: box.Left, Top: box.Right}
-	}
-	return box
+	return append(layout.page(lines, float64(t.frame.height)), pdfBlock{text: "\n" + strings.Join(additions, "\n")}), nil
 }
 
 // blankPages returns a caveat that names the pages with no text, or "".

@@ -231,9 +231,17 @@ func TestARaisedDigitIsNoPartOfItsNumber(t *testing.T) {
 	assert.Equal(t, []string{"10^(3)"}, pdfPages(t, rawPDF("", "", [2]string{"", drawing})))
 }
 
-func TestAHyphenAtTheEndOfALineIsDroppedOnlyFromAWord(t *testing.T) {
-	drawing := drawRow(400, "The order is for part AB-\n1234 and for its docu-\nments")
-	assert.Equal(t, "The order is for part AB-1234 and for its documents", strings.Join(strings.Fields(pdfPages(t, rawPDF("", "", [2]string{"", drawing}))[0]), " "))
+func TestAHyphenAtTheEndOfALineIsDroppedOnlyIfItWasAdded(t *testing.T) {
+	typeset := func(y int, words ...string) string { // as TeX draws a line
+		return fmt.Sprintf("BT /F 10 Tf 70 %d Td [(%s)] TJ ET\n", y, strings.Join(words, ")-300("))
+	}
+	for want, drawing := range map[string]string{
+		"We ask you to re-sign it":           drawRow(400, "We ask you to re-\nsign it"),
+		"The part AB-1234 and its documents": typeset(400, "The", "part", "AB-") + typeset(388, "1234", "and", "its", "docu-") + typeset(376, "ments"),
+	} {
+		page := pdfPages(t, rawPDF("", "", [2]string{"", drawing}))[0]
+		assert.Equal(t, want, strings.Join(strings.Fields(page), " "))
+	}
 }
 
 func TestTextThatIsStruckOutIsMarked(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 // Word and browsers tag what they draw, and list which tags make up each paragraph and cell.
 
 // maxTagSteps bounds the walk of one page's tags, which may be nested or shared without end.
-const maxTagSteps = 200_000
+const maxTagSteps = 50_000
 
 // pdfTags knows which of a page's tags are in which cell.
 type pdfTags struct {

@@ -24,10 +24,14 @@ const (
 // typedRule matches a line that was drawn with characters.
 var typedRule = regexp.MustCompile(`^ *[-=─]{10,} *$`)
 
+// syllableMark is within a word. Any other hyphen is a part of the text, as in AB-1234.
+var syllableMark = regexp.MustCompile(`[` + hyphenMarks + `](\p{Ll})`)
+
 // A pdfText is the characters of one page. PDFium numbers them in UTF-16.
 type pdfText struct {
 	reader pdfium.Pdfium
 	handle references.FPDF_TEXTPAGE
+	count  int
 	frame  pdfFrame
 	tags   pdfTags
 	rules  pdfRules
@@ -37,27 +41,22 @@ type pdfText struct {
 	// Most programs draw each cell with a stroke of its own. TeX draws a whole line, with gaps
 	// for spaces, and a browser draws each letter. Then only the size of a gap tells anything.
 	drawsByCell bool
+	hyphenates  bool // a hyphen at the end of a line was most likely added, as by TeX
 }
 
-// pdfLines returns the lines of a page in the order that they were drawn, which keeps columns of prose apart.
-func pdfLines(reader pdfium.Pdfium, page requests.Page, frame pdfFrame, drawing pdfDrawing) ([]pdfLine, error) {
-	loaded, err := reader.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
+// lines returns the lines of a page in the order that they were drawn, which keeps columns of prose apart.
+func (t *pdfText) lines(page requests.Page, drawing pdfDrawing) ([]pdfLine, error) {
+	if t.count <= 0 {
+		return nil, nil
+	}
+	whole, err := t.reader.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: t.handle, Count: t.count})
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _, _ = reader.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage}) }()
-	count, err := reader.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
-	if err != nil || count.Count <= 0 {
-		return nil, err
-	}
-	whole, err := reader.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: count.Count})
-	if err != nil {
-		return nil, err
-	}
-	if utf16Length(whole.Text) != count.Count { // PDFium left characters out, so their places cannot be matched up
+	if utf16Length(whole.Text) != t.count { // PDFium left characters out, so their places cannot be matched up
 		return []pdfLine{{text: whole.Text}}, nil
 	}
-	t := pdfText{reader: reader, handle: loaded.TextPage, frame: frame, tags: readTags(reader, page)}
+	t.tags = readTags(t.reader, page)
 	if t.tags.cells == 0 {
 		t.rules = drawing.rules
 	}
@@ -108,11 +107,8 @@ func (t *pdfText) survey(content string) {
 	t.addedSpaces = map[int]bool{}
 	units := utf16.Encode([]rune(content))
 	for index, unit := range units {
-		if unit == ' ' {
-			found, err := t.reader.FPDFText_IsGenerated(&requests.FPDFText_IsGenerated{TextPage: t.handle, Index: index})
-			if err == nil && found.IsGenerated {
-				t.addedSpaces[index] = true
-			}
+		if unit == ' ' && t.isAdded(index) {
+			t.addedSpaces[index] = true
 		}
 	}
 	strokes := t.strokes(0, len(units)-1)
@@ -120,6 +116,13 @@ func (t *pdfText) survey(content string) {
 	hasOwnSpaces := 10*added < 9*strings.Count(content, " ") // the few of a picture's labels do not count
 	drawsEachWord := added+strings.Count(content, lineBreak) < strokes
 	t.drawsByCell = (hasOwnSpaces || drawsEachWord) && !t.drawsByLetter(content)
+	t.hyphenates = !hasOwnSpaces && !drawsEachWord
+}
+
+// isAdded reports whether a character is PDFium's own.
+func (t *pdfText) isAdded(index int) bool {
+	found, err := t.reader.FPDFText_IsGenerated(&requests.FPDFText_IsGenerated{TextPage: t.handle, Index: index})
+	return err == nil && found.IsGenerated
 }
 
 // drawsByLetter reports whether any word of the page has about as many strokes as letters.
@@ -255,7 +258,11 @@ func (t *pdfText) word(spelled string, index int) (word phrase, isLevel bool) {
 	word = t.box(index)
 	last := t.box(index + utf16Length(inLine) - 1)
 	word.right = last.right
-	word.runs = []run{{band: word.band, text: strings.ReplaceAll(t.marked(spelled, index), filler, "")}}
+	shown := strings.ReplaceAll(t.marked(spelled, index), filler, "")
+	if t.hyphenates && inLine != spelled {
+		shown = syllableMark.ReplaceAllString(shown, "$1")
+	}
+	word.runs = []run{{band: word.band, text: shown}}
 	return word, last.bottom < word.top && last.top > word.bottom
 }
 
