@@ -6,6 +6,7 @@ import (
 	"log"
 
 	"github.com/toolbelt/toolbelt/toolkit/docs"
+	"github.com/toolbelt/toolbelt/toolkit/web"
 )
 
 func Example() {
@@ -33,6 +34,29 @@ func Example() {
 	// ## Sickness
 	//
 	// Tell your manager before ten on the first day.
+}
+
+func ExampleNewIndex() {
+	index, err := docs.NewIndex(docs.Collection{Passages: []docs.Passage{{Source: "menu", Text: "Tea is served at four."}}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer index.Close()
+
+	found, err := index.Retrieve(context.Background(), "serving tea", 3)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(found.Passages[0].Text)
+	// Output: Tea is served at four.
+}
+
+func ExampleReadPages() {
+	manual, err := docs.ReadPages(context.Background(), web.Config{}, "https://example.com/manual", "https://example.com/prices.pdf")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(manual.Passages), "passages;", len(manual.Unread), "pages could not be read")
 }
 
 // glossary is a Retriever that looks a term up.

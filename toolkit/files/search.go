@@ -196,6 +196,9 @@ func (s *search) notes() []string {
 	if s.misread.count > 0 {
 		notes = append(notes, "[Letters outside ASCII cannot be found in these files, whose encoding is unknown: "+s.misread.String()+".]")
 	}
+	if s.pattern.MayHaveMissed() {
+		notes = append(notes, "[Some lines are over 256 KiB long. In those, a match of over 8 KiB may be missed; search for its parts.]")
+	}
 	if s.binary > 0 {
 		notes = append(notes, fmt.Sprintf("[Files left out because they are not text: %d.]", s.binary))
 	}

@@ -143,6 +143,12 @@ func TestALargeFileIsCountedExactly(t *testing.T) {
 	assert.Contains(t, tools.OK(t, "search_files", args{"path": "keyed", "pattern": secret, "output": "count"}), "No match")
 }
 
+func TestASearchSaysWhenALineIsTooLongForItsPattern(t *testing.T) {
+	tools, _ := open(t, files.Config{}, map[string]string{"a.json": "first" + strings.Repeat(" ", 600_000) + "last"})
+	assert.Contains(t, tools.OK(t, "search_files", args{"pattern": "first.*last", "regex": true}), "may be missed")
+	assert.NotContains(t, tools.OK(t, "search_files", args{"pattern": "last"}), "may be missed")
+}
+
 // BenchmarkSearch compares search_files with ripgrep on the tree in TOOLBELT_BENCH_TREE, or else on Go's own source.
 func BenchmarkSearch(b *testing.B) {
 	dir := os.Getenv("TOOLBELT_BENCH_TREE")

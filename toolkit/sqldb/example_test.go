@@ -53,3 +53,18 @@ func ExamplePostgres() {
 		log.Fatal(err)
 	}
 }
+
+func ExampleMySQL() {
+	db, err := sql.Open("mysql", "reader@tcp(localhost)/shop")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer db.Close()
+	tools, err := sqldb.MySQL(context.Background(), db, sqldb.Config{Insert: []string{"notes"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := toolbelt.NewRegistry().Add(tools...); err != nil {
+		log.Fatal(err)
+	}
+}

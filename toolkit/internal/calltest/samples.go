@@ -1,18 +1,27 @@
 package calltest
 
 import (
+	"context"
 	"crypto/ed25519"
 	"crypto/sha256"
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"codeberg.org/go-pdf/fpdf"
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
+
+	"github.com/toolbelt/toolbelt/toolkit/internal/extract"
 )
+
+// compileReader keeps the PDF reader from being compiled within a call, whose timeout a busy machine could reach.
+var compileReader = sync.OnceFunc(func() {
+	_, _ = extract.Read(context.Background(), extract.Source{Data: []byte("%PDF-")})
+})
 
 // PDF returns a document with the given text on each page. A password may be empty.
 func PDF(t testing.TB, password string, pages ...string) string {
@@ -29,6 +38,7 @@ func PDF(t testing.TB, password string, pages ...string) string {
 	}
 	var out strings.Builder
 	require.NoError(t, document.Output(&out))
+	compileReader()
 	return out.String()
 }
 

@@ -24,7 +24,8 @@ import (
 
 const (
 	pdfMemoryPages = 512 << 20 / (64 << 10)
-	pagesPerReader = 40
+	// readerLifetime bounds the handles that a reader gathers. It takes a quarter of a second to replace one.
+	readerLifetime = 3 * time.Second
 	pdfTimeout     = 2 * time.Minute
 )
 
@@ -109,8 +110,8 @@ func (f *pdfFile) addPages(reader pdfium.Pdfium) error {
 	if err != nil {
 		return errDamaged
 	}
-	end := min(len(f.pages)+pagesPerReader, count.PageCount)
-	for i := len(f.pages); i < end; i++ {
+	start := time.Now()
+	for i := len(f.pages); i < count.PageCount; i++ {
 		blocks, err := pdfPage(reader, &f.layout, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}})
 		if err != nil {
 			return fmt.Errorf("page %d of the PDF is damaged or too large", i+1)
@@ -120,8 +121,11 @@ func (f *pdfFile) addPages(reader pdfium.Pdfium) error {
 		if f.size > maxTextBytes {
 			return errTooIntricate
 		}
+		if time.Since(start) > readerLifetime {
+			break
+		}
 	}
-	f.isRead = end == count.PageCount
+	f.isRead = len(f.pages) >= count.PageCount
 	return nil
 }
 

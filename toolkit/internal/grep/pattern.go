@@ -9,6 +9,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"golang.org/x/text/encoding/charmap"
@@ -25,8 +26,14 @@ type Pattern struct {
 	foldsCase  bool   // literal and the clues are in lower case, and are looked for in any
 
 	isOwnClue    bool // a line that has the clue surely matches
+	hasWildcard  bool // such as .*, so a match may be of any length
 	mayMatchMask bool // a clue could be a part of what stands for a private key
+
+	mayHaveMissed atomic.Bool
 }
+
+// MayHaveMissed reports whether any search met a line so long that a match from one end of it to the other is not found.
+func (p *Pattern) MayHaveMissed() bool { return p.mayHaveMissed.Load() }
 
 // Compile reads pattern as plain text, which also matches what looks the same, or as RE2.
 func Compile(pattern string, isRegexp, ignoreCase bool) (*Pattern, error) {
@@ -50,6 +57,7 @@ func Compile(pattern string, isRegexp, ignoreCase bool) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.hasWildcard = hasWildcard(tree)
 	p.foldsCase = ignoreCase || foldsCase(tree)
 	for _, word := range required(tree, p.foldsCase) {
 		p.clues = append(p.clues, newClue(word))
@@ -87,6 +95,15 @@ func foldsCase(tree *syntax.Regexp) bool {
 		return tree.Flags&syntax.FoldCase != 0
 	}
 	return slices.ContainsFunc(tree.Sub, foldsCase)
+}
+
+func hasWildcard(tree *syntax.Regexp) bool {
+	if tree.Op == syntax.OpStar || tree.Op == syntax.OpPlus {
+		if op := tree.Sub[0].Op; op == syntax.OpAnyChar || op == syntax.OpAnyCharNotNL {
+			return true
+		}
+	}
+	return slices.ContainsFunc(tree.Sub, hasWildcard)
 }
 
 const maxClues = 16

@@ -116,6 +116,9 @@ func (s *Searcher) eachBlock(ctx context.Context, stream *secrets.Stream, report
 			return nil
 		}
 		if !stream.Done() && block[len(block)-1] != '\n' {
+			if s.Pattern.hasWildcard {
+				s.Pattern.mayHaveMissed.Store(true)
+			}
 			repeated := stream.Repeat(overlapBytes)
 			s.columns += utf8.RuneCount(block[:len(block)-repeated])
 		}

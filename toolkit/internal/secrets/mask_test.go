@@ -226,7 +226,7 @@ func TestAKeyWrittenAsBytesIsMasked(t *testing.T) {
 	for name, c := range map[string]struct{ before, list, after string }{
 		"xxd":         {"unsigned char der[] = {", listOf(der, "0x%02x, ", 12), "\n};"},
 		"xxd of PEM":  {"unsigned char pem[] = {", listOf([]byte(armor("EC PRIVATE KEY", der)), "0x%02X, ", 12), "\n};"},
-		"printed":     {"got [", strings.Trim(fmt.Sprint(der), "[]"), "]"},
+		"printed":     {"got [", strings.Trim(fmt.Sprintf("%d", der), "[]"), "]"},
 		"JSON":        {`{"data": [`, listOf(der, "%d,", 1), "]}"},
 		"Java":        {"byte[] encoded = {", strings.Join(signed, ", "), "};"},
 		"escapes":     {`der = b"`, strings.TrimSpace(listOf(der, `\x%02x`, 200)), `"`},
