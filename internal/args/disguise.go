@@ -1,6 +1,7 @@
 package args
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,11 +21,12 @@ func (r *Report) NoteUndeclared(key string, s *Shape) {
 		return
 	}
 	_, isRespelled := s.respelled(key)
-	r.mayBeDisguised = isRespelled || r.isWrapperKey(key)
+	r.mayBeDisguised = isRespelled || r.isWrapperKey(key, len(r.Path) <= 1)
 }
 
-func (r *Report) isWrapperKey(key string) bool {
-	return slices.Contains(wrapperKeys, key) || r.gate != nil && key == r.gate.Names[0]
+// isWrapperKey reports whether key may only wrap arguments. Below the root, the tool's name is a key like any other.
+func (r *Report) isWrapperKey(key string, atRoot bool) bool {
+	return slices.Contains(wrapperKeys, key) || atRoot && r.gate != nil && key == r.gate.Names[0]
 }
 
 // reportDisguises adds a problem for each disguise in text.
@@ -156,21 +158,31 @@ func soleWrapper(v *jsonx.Value, s *Shape, r *Report) (wrapper *jsonx.Value) {
 	if len(v.Items) > 4 {
 		return nil
 	}
-	namesThisTool := len(r.Path) == 0 && v.Get("name").Is(jsonx.String) && r.gate.answersTo(v.TextAt("name"))
+	atRoot := len(r.Path) == 0
+	namesThisTool := atRoot && v.Get("name").Is(jsonx.String) && r.gate.answersTo(v.TextAt("name"))
 	for i := range v.Items {
 		m := &v.Items[i]
 		switch {
-		case wrapper == nil && r.isWrapperKey(m.Key) && !s.Declares(m.Key) && !s.Resembles(m.Key):
+		case wrapper == nil && r.isWrapperKey(m.Key, atRoot) && !s.Declares(m.Key) && !s.Resembles(m.Key):
 			wrapper = m
 		case namesThisTool && m.Key == "name" && m.Text == v.TextAt("name"):
 		case namesThisTool && m.Key == "type" && m.Text == "function" && !s.Resembles("type"):
-		case namesThisTool && m.Key == "id" && !s.Resembles("id"):
-		case m.Key == "type" && m.Text == "object" && !s.Resembles("type") && v.Get("properties") != nil:
+		case namesThisTool && m.Key == "id" && callID.MatchString(m.Text):
+		case atRoot && m.Key == "type" && m.Text == "object" && !s.Resembles("type") && holdsValues(v.Get("properties")):
 		default:
 			return nil
 		}
 	}
 	return wrapper
+}
+
+// callID matches the ids that providers give to calls.
+var callID = regexp.MustCompile(`^(call|toolu|tooluse|fc)_\w+$`)
+
+// holdsValues reports whether the properties of what looks like a schema are filled in, and not an echo of one.
+func holdsValues(properties *jsonx.Value) bool {
+	isObject := func(m jsonx.Value) bool { return m.Kind == jsonx.Object }
+	return properties.Is(jsonx.Object) && len(properties.Items) > 0 && !slices.ContainsFunc(properties.Items, isObject)
 }
 
 func (g *Gate) answersTo(name string) bool {

@@ -60,11 +60,11 @@ func isOnlyTemplate(tail string) bool {
 func withoutMarkup(key string) string {
 	key = strings.ReplaceAll(key, `\_`, "_")
 	key = strings.Trim(key, space+"\"'`\u200b\ufeff")
-	if !strings.ContainsAny(key, "<=>") {
-		return key
+	if name, isTag := strings.CutPrefix(strings.TrimPrefix(key, "<"), "parameter="); isTag {
+		return strings.TrimSuffix(name, ">")
 	}
-	if !strings.Contains(strings.TrimPrefix(key, "<parameter="), "<") {
-		return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(key, "<"), "parameter="), ">")
+	if !strings.Contains(key, "<") {
+		return key
 	}
 	key = strings.TrimPrefix(key, "<arg_key>")
 	key = strings.TrimRight(strings.TrimSuffix(key, "<arg_value>"), space)

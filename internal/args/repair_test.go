@@ -155,10 +155,22 @@ func TestAnOpenSchemaLosesNoFlagInADisguise(t *testing.T) {
 	tool := echoRaw(`{"type":"object","properties":{"dry_run":{"type":"boolean"}}}`)
 	for _, args := range []string{
 		`{"dry_run\n":true}`, `{"dry_run\u200b":true}`, `{"parameter=dry_run":true}`, `{"<parameter=dry_run>":true}`, `{"\"dry_run\"":true}`,
-		`{"name":"echo","arguments":{"dry_run":true},"id":"1"}`, `{"echo":{"dry_run":true}}`, `{"type":"object","properties":{"dry_run":true}}`,
+		`{"name":"echo","arguments":{"dry_run":true},"id":"call_1"}`, `{"echo":{"dry_run":true}}`, `{"type":"object","properties":{"dry_run":true}}`,
 	} {
 		assert.JSONEq(t, `{"dry_run":true}`, acceptedRaw(t, tool, args), args)
 	}
+}
+
+func TestKeysThatOnlyResembleSlipsArriveAsSent(t *testing.T) {
+	tool := rawArg(`{"type":"object","properties":{"age":{"type":"integer"},"title":{"type":"string"}}}`)
+	for _, args := range []string{
+		`{"v":{"age>":30}}`, `{"v":{"echo":{"age":30}}}`, `{"v":{"type":"object","properties":{"title":{"type":"string"}}}}`,
+	} {
+		assert.Equal(t, args, acceptedRaw(t, tool, args))
+	}
+	refused(t, arg[*any](""), `{"type":"object","properties":{"v":{"type":"object"}}}`)
+	refused(t, arg[*int](""), `{"type":"object","properties":{}}`)
+	refused(t, arg[*int](""), `{"name":"echo","id":"42","arguments":{"v":1}}`)
 }
 
 func TestWhatMayBeAnotherValueIsRefused(t *testing.T) {

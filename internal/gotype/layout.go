@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -44,9 +45,10 @@ func (x *Index) LayoutOf(f Field) (*Layout, error) {
 func isLayout(text string) bool {
 	written := time.Date(2027, 11, 28, 21, 37, 48, 0, time.UTC).Format(text)
 	_, err := time.Parse(text, written)
-	hasAnotherYear := strings.Contains(text, "20") && !strings.Contains(text, "2006")
-	return written != text && err == nil && !hasAnotherYear
+	return written != text && err == nil && !anotherYear.MatchString(text)
 }
+
+var anotherYear = regexp.MustCompile(`\b20(0[^6]|[1-9]\d)\b`)
 
 func zoneInGin(tag reflect.StructTag) (*time.Location, error) {
 	if name := tag.Get("time_location"); name != "" {
@@ -82,26 +84,43 @@ func (l *Layout) Parse(text string) (time.Time, error) {
 		return t, err
 	}
 	onTheWall, _ := time.ParseInLocation(l.Text, text, time.UTC)
-	name, offset := t.Zone()
-	hasUnknownZone := t.Location() != l.Zone && offset == 0 && name != "" && name != "UTC" && name != "GMT"
 	isSkipped := t.Format(time.DateTime) != onTheWall.Format(time.DateTime)
-	hasWrongWeekday := strings.Contains(l.Text, "Mon") && !strings.Contains(strings.ToLower(text), strings.ToLower(t.Format("Mon")))
-	if hasUnknownZone || isSkipped || hasWrongWeekday {
+	switch {
+	case isSkipped && !l.isDate(), l.hasUnknownZone(t), l.hasWrongWeekday(t, text):
 		return t, errNoSuchTime
+	case isSkipped && t.Day() != onTheWall.Day(): // that day begins after midnight
+		_, start := t.ZoneBounds()
+		return start, nil
 	}
 	return t, nil
+}
+
+func (l *Layout) isDate() bool {
+	var midnight time.Time
+	return midnight.Format(l.Text) == midnight.Add(time.Hour).Format(l.Text)
+}
+
+// hasUnknownZone reports whether t was read with a zone's name for which package time made up an offset.
+func (l *Layout) hasUnknownZone(t time.Time) bool {
+	name, _ := t.Zone()
+	hasOffset := strings.Contains(l.Text, "-07") || strings.Contains(l.Text, "Z07")
+	return !hasOffset && t.Location() != l.Zone && name != "UTC" && name != "GMT"
+}
+
+func (l *Layout) hasWrongWeekday(t time.Time, text string) bool {
+	canTell := strings.Contains(l.Text, "Mon") && t.Year() != 0
+	return canTell && !strings.Contains(strings.ToLower(text), strings.ToLower(t.Format("Mon")))
 }
 
 // Format writes t in the layout, or as RFC 3339 if that would lose a part of it.
 // Midnight is a date in any zone, since a database driver gives it in UTC.
 func (l *Layout) Format(t time.Time) string {
-	midnight := time.Time{}
-	isDate := midnight.Format(l.Text) == midnight.Add(time.Hour).Format(l.Text)
+
 	for _, zone := range []*time.Location{l.Zone, t.Location()} {
 		text := t.In(zone).Format(l.Text)
-		back, err := time.ParseInLocation(l.Text, text, zone)
+		back, err := (&Layout{l.Text, zone}).Parse(text)
 
-		if err == nil && back.Equal(t) && (zone == l.Zone || isDate) {
+		if err == nil && back.Equal(t) && (zone == l.Zone || l.isDate()) {
 			return text
 		}
 	}

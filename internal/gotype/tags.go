@@ -11,7 +11,8 @@ import (
 
 // inherit returns the tag of a promoted field, with those that keep its embedded struct from a model.
 func inherit(tag, embedded reflect.StructTag) reflect.StructTag {
-	if IsHidden(embedded) {
+	isBoundToJSON := isUnbound(embedded) && tag.Get("json") != ""
+	if IsHidden(embedded) && !isBoundToJSON {
 		hiding := `hidden:"true" `
 		if embedded.Get("jsonschema") == "-" {
 			hiding = `jsonschema:"-" `

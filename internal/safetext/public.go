@@ -17,7 +17,7 @@ type Public struct {
 	operands []error  // what stands between the pieces
 	Values   []any    // its other operands, which may hold secret fields
 
-	passwords []string // of the URLs in them
+	logins []*url.Userinfo // of the URLs in them that have a password
 }
 
 // placeholder marks where an error stood. It is from Unicode's noncharacters.
@@ -59,7 +59,9 @@ func NewPublic(format string, a ...any) *Public {
 		}
 	}
 	text := fmt.Errorf(format, masked...).Error() // this fills operands
-	text = (*Secrets)(nil).With(p.passwords...).Scrub(text)
+	for _, login := range p.logins {
+		text = strings.ReplaceAll(text, login.String(), url.User(login.Username()).String()+":"+Redacted)
+	}
 	p.pieces = strings.SplitN(text, placeholder, len(p.operands)+1)
 	return p
 }
@@ -90,7 +92,7 @@ func (p *Public) inspect(v reflect.Value, depth int) (holdsError bool) {
 		}
 		return p.inspect(v.Elem(), depth+1)
 	case reflect.Pointer:
-		p.notePassword(v)
+		p.noteLogin(v)
 		return depth == 0 && p.inspect(v.Elem(), depth+1) // deeper down, fmt prints the address
 	case reflect.Struct:
 		for _, field := range v.Fields() {
@@ -111,8 +113,8 @@ func (p *Public) inspect(v reflect.Value, depth int) (holdsError bool) {
 	return false
 }
 
-// notePassword keeps the password that the pointer v prints, if it is a URL or the user of one.
-func (p *Public) notePassword(v reflect.Value) {
+// noteLogin keeps the name and password that the pointer v prints, if it is a URL or the user of one.
+func (p *Public) noteLogin(v reflect.Value) {
 	if !v.CanInterface() || v.IsNil() {
 		return
 	}
@@ -120,8 +122,8 @@ func (p *Public) notePassword(v reflect.Value) {
 	if address, isURL := reflect.TypeAssert[*url.URL](v); isURL {
 		user = address.User
 	}
-	if password, isSet := user.Password(); isSet {
-		p.passwords = append(p.passwords, password)
+	if password, _ := user.Password(); password != "" {
+		p.logins = append(p.logins, user)
 	}
 }
 

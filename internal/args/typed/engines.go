@@ -1,7 +1,6 @@
 package typed
 
 import (
-	"bytes"
 	"errors"
 	"reflect"
 	"slices"
@@ -86,14 +85,7 @@ func (o *object) structRulesOf(e *engine, f gotype.Field) *structRules {
 	if name := f.Owner.Name(); name != "" {
 		h.prefix = len(name) + 1
 	}
-	h.skip = func(namespace []byte) bool {
-		path := namespace[h.prefix:]
-		if end := bytes.IndexAny(path, ".["); end >= 0 { // the decoder has been through any value that is not supplied
-			f := h.fields[string(path[:end])]
-			return f == nil || f.node != nil
-		}
-		return h.fields[string(path)] == nil
-	}
+	h.skip = func(namespace []byte) bool { return h.fields[string(namespace[h.prefix:])] == nil }
 	o.structRules = append(o.structRules, h)
 	return h
 }

@@ -440,9 +440,12 @@ func TestATimeHasTheLayoutThatItsTagsGive(t *testing.T) {
 	type mail struct {
 		Sent time.Time `json:"sent,omitzero" timeFormat:"Mon, 02 Jan 2006 15:04:05 MST"`
 		Due  time.Time `json:"due,omitzero" time_format:"2006-01-02 15:04" time_location:"America/New_York"`
+		Day  time.Time `json:"day,omitzero" time_format:"020106" time_location:"America/Santiago"`
 	}
-	assert.NotContains(t, answer(t, mirror[mail](), `{"sent":"Mon, 04 Jan 2027 10:00:00 GMT"}`), "did not run")
-	for _, args := range []string{`{"sent":"Mon, 04 Jan 2027 10:00:00 PST"}`, `{"sent":"Fri, 04 Jan 2027 10:00:00 GMT"}`, `{"due":"2027-03-14 02:30"}`} {
+	for _, args := range []string{`{"sent":"Mon, 04 Jan 2027 10:00:00 UTC"}`, `{"day":"050927"}`} { // that day has no midnight
+		assert.Equal(t, args, answer(t, mirror[mail](), args))
+	}
+	for _, args := range []string{`{"sent":"Mon, 04 Jan 2027 10:00:00 GMT+3"}`, `{"sent":"Mon, 04 Jan 2027 10:00:00 PST"}`, `{"sent":"Fri, 04 Jan 2027 10:00:00 GMT"}`, `{"due":"2027-03-14 02:30"}`} {
 		assert.Contains(t, answer(t, mirror[mail](), args), "did not run", "package time would read another instant")
 	}
 

@@ -73,13 +73,7 @@ func (c *compiler) checkStruct(t reflect.Type, site string, clashing []gotype.Fi
 			}
 		}
 	}
-	for _, f := range reflect.VisibleFields(t) {
-		if owner := gotype.OwnerOf(t, f); f.Anonymous { // it need not be a field in JSON
-			at := siteOf(gotype.Field{Owner: owner, GoName: f.Name}, site)
-			c.checkTag(at, c.types.Tag(owner, f))
-			c.refuseUnsupportedRules(at, c.types.Tag(owner, f))
-		}
-	}
+	c.checkEmbedded(t, site, nil)
 	usable, private := 0, ""
 	for f := range t.Fields() {
 		name, _, _ := strings.Cut(c.types.Tag(t, f).Get("json"), ",")
@@ -101,6 +95,26 @@ func (c *compiler) checkStruct(t reflect.Type, site string, clashing []gotype.Fi
 	}
 	if usable == 0 && private != "" {
 		c.mistake(site, "%s has no exported field, so nothing in it can be set; export %s or, if the type is not yours, use the option Convert", t, private)
+	}
+}
+
+// checkEmbedded checks the tags on the structs that t embeds, which are no fields in JSON.
+func (c *compiler) checkEmbedded(t reflect.Type, site string, outer []reflect.Type) {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t.Kind() != reflect.Struct || slices.Contains(outer, t) {
+		return
+	}
+	for f := range t.Fields() {
+		tag := c.types.Tag(t, f)
+		if !f.Anonymous || tag.Get("json") == "-" {
+			continue
+		}
+		at := siteOf(gotype.Field{Owner: t, GoName: f.Name}, site)
+		c.checkTag(at, tag)
+		c.refuseUnsupportedRules(at, tag)
+		c.checkEmbedded(f.Type, site, append(outer, t))
 	}
 }
 
@@ -195,7 +209,8 @@ func (c *compiler) compileValue(o *object, f *field, site string) {
 	}
 }
 
-// hide keeps a host-supplied field out of the schema. Its rules still run.
+// hide keeps a host-supplied field out of the schema. Its own rules still run. Those inside a struct
+// do not: it may be a stored model, whose rules are for creating one, and whose links may form a cycle.
 func (c *compiler) hide(o *object, f *field, supplied reflect.Type, site string) {
 	if !supplied.AssignableTo(f.Type) {
 		c.mistake(site, "it is %s, but Supply(%q, ...) gives %s", f.Type, f.Name, supplied)
@@ -204,34 +219,14 @@ func (c *compiler) hide(o *object, f *field, supplied reflect.Type, site string)
 	o.hidden = append(o.hidden, f)
 	for _, e := range c.engines {
 		tag := e.rulesIn(f.Tag)
-		hasRulesInside := c.checkRulesInside(e, f.Field, site, nil)
-		if tag == "" && !hasRulesInside {
+		if tag == "" {
 			continue
 		}
-		if mistake := e.probe(tag); tag != "" && mistake != "" {
+		if mistake := e.probe(tag); mistake != "" {
 			c.mistake(site, "%s:%q: %s", e.tag, tag, mistake)
 		}
 		o.structRulesOf(e, f.Field).fields[f.GoName] = f
 	}
-}
-
-// checkRulesInside reports whether f is a struct with rules for e in its fields, at any depth, and finds their mistakes.
-func (c *compiler) checkRulesInside(e *engine, f gotype.Field, site string, outer []reflect.Type) (hasRules bool) {
-	t := f.Type
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	if f.Tag.Get(e.tag) == "-" || slices.Contains(outer, t) {
-		return false
-	}
-	for _, inner := range gotype.Plain.Of(t).Fields {
-		tag := e.rulesIn(inner.Tag)
-		if mistake := e.probe(tag); tag != "" && mistake != "" {
-			c.mistake(site, "%s.%s: %s:%q: %s", t, inner.GoName, e.tag, tag, mistake)
-		}
-		hasRules = c.checkRulesInside(e, inner, site, append(outer, t)) || tag != "" || hasRules
-	}
-	return hasRules
 }
 
 // setDefault gives f the default that the tag with this key has.

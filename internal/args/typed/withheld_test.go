@@ -35,6 +35,11 @@ func TestTheTagsOfAnEmbeddedStructCoverItsFields(t *testing.T) {
 	}
 	assertNotSettable(t, mirror[ignored](), `{"tenant":"other"}`)
 
+	type inTheBody struct {
+		Tenancy `form:"-"`
+	}
+	assert.Equal(t, `{"tenant":"acme"}`, answer(t, mirror[inTheBody](), `{"tenant":"acme"}`))
+
 	type mistyped struct {
 		Tenancy `toolbelt:"secrt"`
 	}
@@ -50,19 +55,21 @@ func TestAFieldThatNoRequestFillsIsNotSettable(t *testing.T) {
 	assert.Equal(t, `{"Admin":false,"ID":1}`, answer(t, mirror[query](), `{"ID":1}`))
 }
 
-func TestTheRulesInsideASuppliedStructHold(t *testing.T) {
-	type plan struct {
-		Seats int `json:"seats" validate:"max=10"`
-	}
-	type account struct {
-		Plan *plan `json:"plan"`
-	}
+type storedUser struct {
+	Password string `json:"-" binding:"required,min=8"`
+	Manager  *storedUser
+}
+
+func TestASuppliedModelIsTakenAsItIs(t *testing.T) {
 	type order struct {
-		Account account `json:"account"`
+		User *storedUser `json:"user" validate:"required"`
 	}
-	for seats, want := range map[int]toolbelt.Status{10: toolbelt.StatusOK, 11: toolbelt.StatusSkipped} {
-		supply := toolbelt.Supply("account", func(context.Context) (account, error) { return account{&plan{seats}}, nil })
-		assert.Equal(t, want, mirror[order](supply).Call(t.Context(), `{}`).Status)
+	own := new(storedUser)
+	own.Manager = own
+	for user, want := range map[*storedUser]toolbelt.Status{own: toolbelt.StatusOK, nil: toolbelt.StatusSkipped} {
+		supply := toolbelt.Supply("user", func(context.Context) (*storedUser, error) { return user, nil })
+		tool := toolbelt.Func("order", "", func(context.Context, order) (string, error) { return "ok", nil }, supply)
+		assert.Equal(t, want, tool.Call(t.Context(), `{}`).Status)
 	}
 }
 
