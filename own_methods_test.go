@@ -1,15 +1,19 @@
 package toolbelt_test
 
 import (
+	"context"
 	"encoding/json"
 	"math/big"
 	"net/netip"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/invopop/jsonschema"
 	"github.com/stretchr/testify/assert"
+
+	"github.com/toolbelt/toolbelt"
 )
 
 // Day has the UnmarshalText of time.Time, and an UnmarshalJSON of its own.
@@ -79,4 +83,54 @@ func TestHooksWithRecursionAndEmbedding(t *testing.T) {
 		Name string `json:"name"`
 	}
 	assert.Equal(t, "n", accepted[outer](t, echo[outer](), `{"paging":{},"name":"n"}`).Name)
+}
+
+// PlainDay is declared as a time, and so has no method but its own.
+type PlainDay time.Time
+
+func (d *PlainDay) UnmarshalJSON(data []byte) error {
+	parsed, err := time.Parse(`"2006-01-02"`, string(data))
+	*d = PlainDay(parsed)
+	return err
+}
+
+type UnixTime struct{ time.Time }
+
+func (u *UnixTime) UnmarshalJSON(data []byte) error {
+	seconds, err := strconv.ParseInt(string(data), 10, 64)
+	u.Time = time.Unix(seconds, 0)
+	return err
+}
+
+func TestADateTypeIsWrittenAsItIsRead(t *testing.T) {
+	type days struct {
+		A Day
+		B Date
+		C *PlainDay
+	}
+	tool := toolbelt.Func("same", "", func(_ context.Context, in days) (days, error) { return in, nil })
+	const args = `{"A":"2027-01-02","B":"2027-01-03","C":"2027-01-04"}`
+	assert.Equal(t, args, tool.Call(t.Context(), args).Text)
+
+	mistaken(t, arg[UnixTime](""), "SchemaFor")
+}
+
+type (
+	figure interface{ isFigure() }
+	circle struct{ Radius int }
+	point  struct{}
+)
+
+func (circle) isFigure() {}
+func (*point) isFigure() {}
+
+func TestAUnionIsWrittenWithItsDiscriminator(t *testing.T) {
+	type drawing struct {
+		Figures []figure
+		Frame   circle
+	}
+	union := toolbelt.Union("kind", map[string]figure{"circle": circle{}, "point": &point{}})
+	tool := toolbelt.Func("same", "", func(_ context.Context, in drawing) (drawing, error) { return in, nil }, union)
+	const args = `{"Figures":[{"kind":"circle","Radius":2},{"kind":"point"}],"Frame":{"Radius":9}}`
+	assert.Equal(t, args, tool.Call(t.Context(), args).Text)
 }

@@ -95,7 +95,7 @@ func Union[I any](discriminator string, variants map[string]I) Option {
 		if t.Kind() != reflect.Interface || t.Name() == "" {
 			return fmt.Errorf("%s is not a named interface", t)
 		}
-		u := typed.Union{Tag: discriminator, Variants: map[string]reflect.Type{}}
+		u := gotype.Union{Tag: discriminator, Variants: map[string]reflect.Type{}}
 		for name, v := range variants {
 			u.Variants[name] = reflect.TypeOf(v)
 		}
@@ -293,10 +293,19 @@ func Supply[T any](name string, value func(context.Context) (T, error)) Option {
 		return nil
 	}).sharedWhere(func(d *definition) error { // a Dynamic tool may be supplied with a key that its schema leaves out
 		// A name that is nested or spelled otherwise counts, so that it is a mistake and is not left to the model.
-		if d.schema != nil && dynamic.HasProperty(*d.schema, name) || d.schema == nil && d.types.HasArgument(d.in, name) {
-			return nil
+		var isAnywhere, isOnlyNested bool
+		if d.schema == nil {
+			isAnywhere = d.types.HasArgument(d.in, name) // the compiler finds a nested one
+		} else {
+			isAnywhere, isOnlyNested = dynamic.FindProperty(*d.schema, name)
 		}
-		return fmt.Errorf("the input has no argument %q", name)
+		switch {
+		case isOnlyNested:
+			return fmt.Errorf("%q is not at the top of the schema, so %w", name, errLeftToModel)
+		case !isAnywhere:
+			return fmt.Errorf("the input has no argument %q", name)
+		}
+		return nil
 	})
 }
 

@@ -75,3 +75,9 @@ func TestADynamicToolIsSuppliedAKeyThatItsSchemaLeavesOut(t *testing.T) {
 	shop := toolbelt.Supply("shop", func(context.Context) (string, error) { return "s1", nil })
 	assert.JSONEq(t, `{"shop":"s1"}`, string(accepted[json.RawMessage](t, echoRaw(`{"type":"object"}`, shop), `{}`)))
 }
+
+func TestASharedSupplyLeavesNoNestedKeyToTheModel(t *testing.T) {
+	nested := echoRaw(`{"properties":{"body":{"properties":{"tenant_id":{"type":"string"}}}}}`)
+	tools := toolbelt.WithAll([]*toolbelt.Callable{nested}, toolbelt.Supply("tenant_id", tenantOf))
+	mistaken(t, tools[0], `"tenant_id" is not at the top of the schema`)
+}

@@ -238,6 +238,9 @@ func (c *Callable) With(opts ...Option) *Callable {
 	return define(c.source, slices.Concat(c.options, opts))
 }
 
+// errLeftToModel marks a misfit that [WithAll] must not pass over.
+var errLeftToModel = errors.New("the model would set it")
+
 // WithAll is [Callable.With] for the tools of a service. An option about a type
 // or an argument, such as [Convert], [Tags] or [Supply], goes only to the tools
 // that have it. If none has, the list ends with one more tool, whose mistake
@@ -256,7 +259,11 @@ func WithAll(tools []*Callable, opts ...Option) []*Callable {
 		}
 		var fitting []Option
 		for j, o := range opts {
-			if o.checkFit(&trial) == nil {
+			err := o.checkFit(&trial)
+			if errors.Is(err, errLeftToModel) {
+				o, err = mistaken(o.name, o.misfit(&trial)), nil
+			}
+			if err == nil {
 				fitting = append(fitting, o)
 				isUsed[j] = true
 			}

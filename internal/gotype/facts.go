@@ -37,10 +37,17 @@ type Rules struct {
 	Tags        Overlay
 	Enums       map[reflect.Type][]any
 	Conversions map[reflect.Type]*Conversion
+	Unions      map[reflect.Type]Union
 
 	// Required lists, by Go name, the only fields of a struct that must be given. It
 	// covers the promoted ones, unless a struct that embeds this one has a list too.
 	Required map[reflect.Type][]string
+}
+
+// A Union lists the variants of an interface.
+type Union struct {
+	Tag      string
+	Variants map[string]reflect.Type
 }
 
 // An Index finds the facts about types under one set of rules, and keeps them.
@@ -55,7 +62,7 @@ var Plain = new(Index)
 
 // NewIndex returns the index of types under rules.
 func NewIndex(rules Rules) *Index {
-	if len(rules.Tags)+len(rules.Enums)+len(rules.Conversions)+len(rules.Required) == 0 {
+	if len(rules.Tags)+len(rules.Enums)+len(rules.Conversions)+len(rules.Unions)+len(rules.Required) == 0 {
 		return Plain
 	}
 	return &Index{rules: rules}
@@ -67,6 +74,12 @@ func (x *Index) Tag(owner reflect.Type, f reflect.StructField) reflect.StructTag
 		return reflect.StructTag(extra+" ") + f.Tag // Lookup takes the first
 	}
 	return f.Tag
+}
+
+// UnionOf returns the variants of the interface t, if they are listed.
+func (x *Index) UnionOf(t reflect.Type) (u Union, isListed bool) {
+	u, isListed = x.rules.Unions[t]
+	return u, isListed
 }
 
 // Facts is what is known of one type. Those that need a look at every type

@@ -11,13 +11,8 @@ import (
 
 // inherit returns the tag of a promoted field, with those that keep its embedded struct from a model.
 func inherit(tag, embedded reflect.StructTag) reflect.StructTag {
-	isBoundToJSON := isUnbound(embedded) && tag.Get("json") != ""
-	if IsHidden(embedded) && !isBoundToJSON {
-		hiding := `hidden:"true" `
-		if embedded.Get("jsonschema") == "-" {
-			hiding = `jsonschema:"-" `
-		}
-		tag = reflect.StructTag(hiding) + tag
+	if isMarkedHidden(embedded) || isUnbound(embedded) && tag.Get("json") == "" {
+		tag = `hidden:"true" ` + tag
 	}
 	if Has(embedded, "host") {
 		tag = reflect.StructTag(fmt.Sprintf("toolbelt:%q ", "host,"+tag.Get("toolbelt"))) + tag
@@ -26,8 +21,10 @@ func inherit(tag, embedded reflect.StructTag) reflect.StructTag {
 }
 
 // IsHidden reports whether a field is left out of the input.
-func IsHidden(tag reflect.StructTag) bool {
-	return tag.Get("jsonschema") == "-" || tag.Get("hidden") == "true" || strings.EqualFold(tag.Get("swaggerignore"), "true") || isUnbound(tag)
+func IsHidden(tag reflect.StructTag) bool { return isMarkedHidden(tag) || isUnbound(tag) }
+
+func isMarkedHidden(tag reflect.StructTag) bool {
+	return tag.Get("jsonschema") == "-" || tag.Get("hidden") == "true" || strings.EqualFold(tag.Get("swaggerignore"), "true")
 }
 
 // isUnbound reports whether a field has no JSON name, and its framework is told not to fill it from a request.

@@ -87,7 +87,7 @@ func (r *Renderer) checkType(t reflect.Type, place string, seen map[reflect.Type
 		return r.checkType(item, "an item of "+place, seen)
 	}
 	for _, f := range r.shownFields(t) {
-		mayBeLeftOut := f.OmitEmpty || f.OmitZero || f.ViaPointer
+		mayBeLeftOut := f.OmitEmpty && f.Type.Kind() != reflect.Struct || f.OmitZero || f.ViaPointer
 		if mayBeLeftOut {
 			continue
 		}

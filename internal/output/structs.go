@@ -52,6 +52,10 @@ func (r *Renderer) object(t reflect.Type) writer {
 			return
 		}
 		start := len(e.buf)
+		if e.discriminator != "" {
+			e.buf = append(e.buf, e.discriminator...)
+			e.discriminator = ""
+		}
 		var base unsafe.Pointer
 		if v.CanAddr() {
 			base = unsafe.Pointer(v.UnsafeAddr())

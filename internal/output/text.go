@@ -112,6 +112,9 @@ func (r *Renderer) isOpaque(t reflect.Type) bool {
 	if t.Kind() != reflect.Struct || len(facts.Fields)+len(facts.Clashing) > 0 || facts.Marshals || facts.IsError || facts.IsProtobuf || facts.Conversion != nil {
 		return false
 	}
+	if gotype.ClockLayout(t) != nil {
+		return false
+	}
 	if gotype.Implements(t, readerType) {
 		return true
 	}
@@ -173,7 +176,8 @@ func (r *Renderer) shownFields(t reflect.Type) (shown []gotype.Field) {
 		fields = append(fields, f)
 	}
 	for _, f := range fields {
-		if !f.Secret && !f.ViaError {
+		isPlumbing := f.Type.PkgPath() == "github.com/aws/smithy-go/middleware" // every result of the AWS SDK has one
+		if !f.Secret && !f.ViaError && !isPlumbing {
 			shown = append(shown, f)
 		}
 	}

@@ -60,6 +60,8 @@ func (r *Renderer) inPlainForm(t reflect.Type) writer {
 		return r.converted(t, c)
 	case t == gotype.Duration:
 		return func(e *encoder, v reflect.Value) { e.string(time.Duration(v.Int()).String()) }
+	case gotype.ClockLayout(t) != nil:
+		return wrappedClock(t, gotype.ClockLayout(t))
 	case r.standIn(t) != "":
 		text := r.standIn(t)
 		return func(e *encoder, _ reflect.Value) { e.string(text) }
@@ -181,6 +183,16 @@ func writeTime(e *encoder, v reflect.Value) {
 	e.buf = append(t.AppendFormat(append(e.buf, '"'), time.RFC3339Nano), '"')
 }
 
+// wrappedClock writes a type around a time.Time in the layout that it reads.
+func wrappedClock(t reflect.Type, layout *gotype.Layout) writer {
+	return func(e *encoder, v reflect.Value) {
+		variable := reflect.New(t).Elem()
+		variable.Set(v)
+		clock, _ := gotype.ClockIn(variable)
+		e.string(layout.Format(*clock))
+	}
+}
+
 // inLayout has w write its times as a field's tags say.
 func inLayout(layout *gotype.Layout, w writer) writer {
 	return func(e *encoder, v reflect.Value) {
@@ -219,6 +231,9 @@ func (r *Renderer) byKind(t reflect.Type) writer {
 	case kind == reflect.String:
 		return func(e *encoder, v reflect.Value) { e.string(v.String()) }
 	case kind == reflect.Interface:
+		if u, isListed := r.types.UnionOf(t); isListed {
+			return r.union(u)
+		}
 		return func(e *encoder, v reflect.Value) { e.dynamic(v.Elem()) }
 	case kind == reflect.Pointer:
 		elem := r.writerFor(t.Elem())

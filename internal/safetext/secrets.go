@@ -44,6 +44,9 @@ func (s *Secrets) With(values ...string) *Secrets {
 		if scheme, credential, _ := strings.Cut(trimmed, " "); isAuthScheme(scheme) && len(credential) >= shortestInBase64 {
 			forms = appendForms(forms, strings.TrimSpace(credential))
 		}
+		if strings.ContainsAny(trimmed, `"'`) { // CSV doubles one, and SQL the other
+			forms = append(forms, strings.ReplaceAll(trimmed, `"`, `""`), strings.ReplaceAll(trimmed, `'`, `''`))
+		}
 		if strings.ContainsAny(trimmed, "ıİ") { // their other case has another size, so foldCase leaves them
 			forms = append(forms, strings.ToUpper(trimmed), strings.ToLower(trimmed))
 		}

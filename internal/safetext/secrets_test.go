@@ -47,6 +47,8 @@ func TestASecretIsFoundHoweverItIsEscaped(t *testing.T) {
 		"URL in JSON":  func(s string) string { return inJSON(url.PathEscape(s)) },
 		"ASCII for Go": func(s string) string { return strings.Trim(fmt.Sprintf("%+q", s), `"`) },
 		"HTML":         html.EscapeString,
+		"CSV":          func(s string) string { return strings.ReplaceAll(s, `"`, `""`) },
+		"SQL":          func(s string) string { return strings.ReplaceAll(s, `'`, `''`) },
 	}
 	for _, secret := range []string{`P@ss w0rd$"<&>'/+é😀x`, `100%41\new&amp;x`, strings.Repeat("long:/é", 40)} {
 		for name, escape := range escapes {

@@ -120,8 +120,9 @@ func read(text string, defs *Definitions) (jsonx.Value, *schema.Document, error)
 	return written, document, err
 }
 
-// HasProperty reports whether a schema names this property anywhere, in any spelling.
-func HasProperty(text, name string) (found bool) {
+// FindProperty reports whether the schema has a property of this name at any depth, in any
+// spelling, and whether it has one though its root does not.
+func FindProperty(text, name string) (found, isOnlyNested bool) {
 	written, _ := schema.Parse(text)
 	written.Walk(func(v *jsonx.Value) {
 		for _, item := range v.Items {
@@ -130,7 +131,8 @@ func HasProperty(text, name string) (found bool) {
 			found = found || isDeclared || isRequired
 		}
 	})
-	return found
+	isRequiredAtRoot := slices.ContainsFunc(written.ItemsAt("required"), func(item jsonx.Value) bool { return item.Text == name })
+	return found, found && written.At("properties", name) == nil && !isRequiredAtRoot
 }
 
 // Describe returns a schema that is only shown, such as that of a result, with the shared definitions that it needs.

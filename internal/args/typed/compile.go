@@ -20,20 +20,14 @@ import (
 // Config is what a tool's options say about its input type.
 type Config struct {
 	gotype.Rules
-	Schemas   map[reflect.Type][]byte
-	Unions    map[reflect.Type]Union
+	Schemas map[reflect.Type][]byte
+
 	Validator *validator.Validate
 
 	ArgName, ArgTag string // wrap a plain type in an object with this one field
 	Supplied        []Supplied
 
 	ShowsValidateErrors bool
-}
-
-// A Union lists the variants of an interface.
-type Union struct {
-	Tag      string
-	Variants map[string]reflect.Type
 }
 
 // Supplied names a field of the root that the host fills with a value of Type.

@@ -61,7 +61,7 @@ func (c *compiler) applyTimeLayout(f *field) {
 	} else if layout != nil {
 		n.layout = layout
 		n.keywords.Format = ""
-		n.showNotation(sampleTime.Format(layout.Text))
+		n.showNotation(gotype.SampleTime.Format(layout.Text))
 	}
 }
 

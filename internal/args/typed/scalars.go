@@ -89,7 +89,7 @@ func (d *decoder) selfDecoded(n *node, p unsafe.Pointer, s string) bool {
 	if n.isNumeral && (len(s) > maxNumeralBytes || hugeExponent.MatchString(s)) {
 		return d.Add(func() string { return args.Untamed })
 	}
-	if err := readText(reflect.NewAt(n.typ, p).Interface(), n.viaJSON, s); err != nil {
+	if err := gotype.ReadText(reflect.NewAt(n.typ, p).Interface(), n.viaJSON, s); err != nil {
 		return d.rejected(n, err, jsonx.NewString(s))
 	}
 	return d.afford(gotype.Footprint(n.at(p))) && d.runOwnRules(n, p)

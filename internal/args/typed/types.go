@@ -61,8 +61,9 @@ func (c *compiler) describe(n *node, t reflect.Type, site string) {
 	isText := gotype.Implements(t, gotype.TextUnmarshaler)
 	isCustom := gotype.Implements(t, gotype.Unmarshaler)
 	if isCustom && !isText {
-		_, isText = clockExample(t)
+		_, isText = gotype.ClockExample(t)
 	}
+	isText = isText && !gotype.ReadsClockAsNumber(t)
 	switch {
 	case facts.Conversion != nil && (n.own == nil || !facts.Conversion.IsBuiltIn):
 		c.describeConverted(n, facts.Conversion)

@@ -65,7 +65,7 @@ func validatorsOf(t reflect.Type, outer []reflect.Type) (paths [][]int) {
 func declaresValidate(t reflect.Type) bool {
 	return slices.ContainsFunc([]reflect.Type{t, reflect.PointerTo(t)}, func(receiver reflect.Type) bool {
 		m, exists := receiver.MethodByName("Validate")
-		return exists && !isGenerated(m)
+		return exists && !gotype.IsGenerated(m)
 	})
 }
 

@@ -31,7 +31,7 @@ func TestTheTagsOfAnEmbeddedStructCoverItsFields(t *testing.T) {
 	assert.Equal(t, `{"tenant":"acme"}`, answer(t, supplied, `{}`))
 
 	type ignored struct {
-		Tenancy `swaggerignore:"true"`
+		Tenancy `swaggerignore:"true" form:"-"`
 	}
 	assertNotSettable(t, mirror[ignored](), `{"tenant":"other"}`)
 
