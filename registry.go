@@ -204,7 +204,7 @@ func (r *Registry) route(ctx context.Context, c *Call, turn *policy.Turn) (*bind
 		other := turn.Unsettled()
 		return tool.Value, &arrival{refusal: func(_ context.Context, v *answer.Voice) answer.Outcome { return v.NotFinal(other) }}
 	}
-	stopsAJob := turn != nil && turn.WaitsForJob() && tool.Pinned && tool.Name == answer.CancelJob
+	stopsAJob := turn != nil && tool.Pinned && tool.Name == answer.CancelJob && turn.LetsJobsBeCancelled()
 	if turn != nil && !r.base.independentCalls && !stopsAJob {
 		if held := turn.HoldsBack(tool.Value.readOnly); held != nil {
 			return tool.Value, &arrival{refusal: held}

@@ -53,9 +53,9 @@ func (r *Registry) Search(query string, n int) []Spec {
 }
 
 // OnDemand returns a view for one conversation, for a registry with too many
-// tools to show. It has the named tools, then one named search_tools, and then
-// those that the model has loaded with it. Render the view for each request; the
-// format decides how the model is shown what it loaded.
+// tools to show. It has the named tools and any [Answer], then one named search_tools,
+// and then those that the model has loaded with it. Render the view for each request;
+// the format decides how the model is shown what it loaded.
 //
 // The names in an earlier view's Specs restore that view: those after
 // search_tools count as loaded.
@@ -73,6 +73,11 @@ func (r *Registry) OnDemand(names ...string) (*Registry, error) {
 		return nil, err
 	}
 
+	for _, tool := range snapshot.Tools {
+		if tool.Value.isAnswer && !slices.Contains(fixed, tool) { // no model would think of searching for it
+			fixed = append(fixed, tool)
+		}
+	}
 	l := &loader{source: r.tools, view: r.tools.Unloaded(), fixed: map[string]bool{}, rank: r.base.rankTools}
 	for _, tool := range fixed {
 		l.fixed[tool.Portable] = true

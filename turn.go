@@ -158,9 +158,17 @@ func (t *turnRun) runReads() {
 
 func (t *turnRun) end() []Result {
 	t.runReads()
+	differsFromFirst := func(i int) bool {
+		c, first := t.calls[i], t.calls[t.answers[0]]
+		return c.Name != first.Name || c.Args != first.Args
+	}
+	areSeveral := slices.ContainsFunc(t.answers, differsFromFirst)
 	for _, i := range t.answers {
 		c := t.calls[i]
 		b, how := t.route(t.ctx, &c, &t.rule)
+		if areSeveral {
+			how = &arrival{refusal: func(_ context.Context, v *answer.Voice) answer.Outcome { return v.OneOfSeveral() }}
+		}
 		b.serve(t.ctx, &c, how, &t.results[i])
 		t.note(i, true)
 	}
@@ -188,6 +196,9 @@ func (t *turnRun) openPauses(results []Result) (pauses map[int]*policy.Pause, ar
 	for i, res := range results {
 		if res.Parked == nil {
 			continue
+		}
+		if tool := t.notLoaded(t.ctx, res.Parked.Tool); tool != nil { // it was, or it could not have been parked
+			t.loader.view.Load([]*catalogTool{tool})
 		}
 		b := t.toolOf(i)
 		if b == t.base {

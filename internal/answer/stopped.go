@@ -177,7 +177,8 @@ type Hold uint8
 
 // The holds, the weakest first.
 const (
-	NoHold Hold = iota
+	NoHold      Hold = iota
+	AfterCancel      // the job may have had its effect all the same
 	AfterFailure
 	AfterJob
 	AfterUnknown
@@ -191,6 +192,11 @@ var errHeld = errors.New("an earlier call of the turn did not succeed")
 func (v *Voice) NotFinal(other string) Outcome {
 	other = safetext.Excerpt(other, maxName, v.Secrets)
 	return v.say(Skipped, errHeld, v.Tool+" was not taken as final, because the call to "+other+" has not succeeded. Read its result, and then answer again.")
+}
+
+// OneOfSeveral answers a final answer of a turn that has another, different one.
+func (v *Voice) OneOfSeveral() Outcome {
+	return v.say(Skipped, errHeld, v.Tool+" was not taken as final, because you gave several answers at once. Give just one.")
 }
 
 var errTurnDiffers = errors.New("the calls are not those of the turn that was paused")
@@ -232,6 +238,8 @@ func (v *Voice) Held(hold Hold, earlier string) Outcome {
 		if !v.unsureOfThePast {
 			reason += " Call it again if it should run all the same."
 		}
+	case AfterCancel:
+		reason = "the job that " + earlier + " was to stop may have had its effect. Read that result, and call it again if it should still run."
 	case AfterJob:
 		reason = "the earlier call to " + earlier + " is still running. Call it again once that has succeeded."
 	case AfterUnknown:

@@ -43,8 +43,39 @@ func TestARunningJobDoesNotHoldBackItsCancellation(t *testing.T) {
 	inBubble(t, "after a wait", func(t *testing.T, s *shop) {
 		reg := s.exporter()
 		job := reg.Call(t.Context(), exportCall).Job
-		results := reg.CallAll(t.Context(), []toolbelt.Call{about("wait_for_job", job), about("cancel_job", job)})
-		assert.Equal(t, "ok ok", statuses(results))
+		turn := []toolbelt.Call{about("wait_for_job", "gone"), about("wait_for_job", job), about("cancel_job", job)}
+		assert.Equal(t, "failed ok ok", statuses(reg.CallAll(t.Context(), turn)))
+	})
+}
+
+func TestAJobThatWasCancelledHoldsBackTheWritesAfterIt(t *testing.T) {
+	inBubble(t, "but not another cancellation", func(t *testing.T, s *shop) {
+		reg := s.exporter()
+		first, second := reg.Call(t.Context(), exportCall).Job, reg.Call(t.Context(), exportCall).Job
+		results := reg.CallAll(t.Context(), []toolbelt.Call{about("cancel_job", first), about("cancel_job", second), callTo("ship"), callTo("look")})
+		assert.Equal(t, "ok ok skipped ok", statuses(results))
+		assert.Contains(t, results[2].Text, "may have had its effect")
+	})
+}
+
+func TestOfSeveralAnswersNoneIsFinal(t *testing.T) {
+	inBubble(t, "unless they are the same", func(t *testing.T, s *shop) {
+		yes, no := callOf("answer", `{"shipped":true}`), callOf("answer", `{"shipped":false}`)
+		for _, res := range s.replica().CallAll(t.Context(), []toolbelt.Call{yes, no}) {
+			assert.False(t, res.Final)
+			assert.Contains(t, res.Text, "Give just one")
+		}
+		assert.True(t, s.replica().CallAll(t.Context(), []toolbelt.Call{yes, yes})[0].Final)
+	})
+}
+
+func TestAViewOnDemandHasItsAnswerAndItsParkedTool(t *testing.T) {
+	inBubble(t, "in a new process", func(t *testing.T, s *shop) {
+		calls := turnOf("charge answer")
+		paused := viaJSON(t, s.replica().CallAll(t.Context(), calls))
+		view, err := s.replica().OnDemand()
+		require.NoError(t, err)
+		assert.Equal(t, "ok ok", statusesOf(view.ResumeAll(t.Context(), calls, paused, approveAll)))
 	})
 }
 

@@ -20,6 +20,8 @@ type Turn struct {
 	// wasNotTried is set if that call was skipped, so that going through the turn again may get past it.
 	wasNotTried bool
 
+	holdsCancellations bool // a call that was not about a job has failed
+
 	unsettled string // the first tool whose call, a read too, has not succeeded
 
 	// mayHaveRun is set if the turn may be a repeat, and what ran the first time is not known.
@@ -42,11 +44,16 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 		hold = answer.AfterWrongApproval
 	case out.Job != "":
 		hold = answer.AfterJob
-	case out.Succeeded() || readOnly && !relaysJob(tool):
+	case out.Succeeded() && !readOnly && means(tool, answer.CancelJob):
+		hold = answer.AfterCancel
+	case out.Succeeded() || readOnly && !means(tool, answer.WaitForJob): // its outcome is its job's, which may be a write
 	case out.Status == answer.Interrupted:
 		hold = answer.AfterUnknown
 	default:
 		hold = answer.AfterFailure
+	}
+	if hold != answer.NoHold && hold != answer.AfterJob && !means(tool, answer.WaitForJob) && !means(tool, answer.CancelJob) {
+		t.holdsCancellations = true
 	}
 	if hold > t.hold {
 		t.wasNotTried = out.Status == answer.Skipped
@@ -55,13 +62,18 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 	}
 }
 
-// relaysJob reports whether a model means wait_for_job by name. Its outcome is that of a job, which may be a write.
-func relaysJob(name string) bool {
-	return slices.ContainsFunc(args.ToolNames(name), func(form string) bool { return strings.EqualFold(form, answer.WaitForJob) })
+// means reports whether a model means the built-in tool by name.
+func means(name, builtIn string) bool {
+	if !strings.Contains(strings.ToLower(name), builtIn) {
+		return false
+	}
+	return slices.ContainsFunc(args.ToolNames(name), func(form string) bool { return strings.EqualFold(form, builtIn) })
 }
 
-// WaitsForJob reports whether later writes are held back by a job that is still running.
-func (t *Turn) WaitsForJob() bool { return t.hold == answer.AfterJob }
+// LetsJobsBeCancelled reports whether cancel_job may run. A job, or a question about one, is no reason to leave another running.
+func (t *Turn) LetsJobsBeCancelled() bool {
+	return !t.holdsCancellations && t.hold < answer.AfterParked
+}
 
 // DoubtThePast holds later writes back, in words which allow that they ran when the turn was first made.
 func (t *Turn) DoubtThePast(tool string) {
