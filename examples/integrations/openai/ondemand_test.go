@@ -16,7 +16,8 @@ func TestOnDemand(t *testing.T) {
 			return runResponses(t.Context(), &client, view, stream)
 		},
 		Sent: []string{
-			`"tools":[{"type":"tool_search","execution":"client","description":`,
+			`"tools":[{"type":"function","name":"reply",`,
+			`},{"type":"tool_search","execution":"client","description":`,
 			`"arguments":{"query":"my order"}`,
 			`{"type":"tool_search_output","call_id":"search_1","execution":"client","status":"completed","tools":[]}`,
 			`"call_id":"search_3","execution":"client","status":"completed","tools":[{"type":"function","name":"check_stock"`,
