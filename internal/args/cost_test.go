@@ -180,7 +180,7 @@ func TestSmallTextCannotTakeMuchMemory(t *testing.T) {
 		{"large exponents in binary", arg[[]*big.Rat](""), listOf(`"0x1p9999999"`)(2_000)},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			bytes := allocated(func() { refused(t, c.tool, c.args) })
+			bytes := allocated(func() { refused(t, c.tool.With(toolbelt.Timeout(0)), c.args) }) // a slow machine must not run out of time first
 			assert.Less(t, bytes, 512<<20)
 		})
 	}

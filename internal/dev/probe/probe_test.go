@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -239,7 +240,9 @@ func TestCutsCanBeAllowed(t *testing.T) {
 	assert.Empty(t, probe(t, Config{AllowTruncation: true}, tool).Findings)
 }
 
-func TestAHangEndsTheProbe(t *testing.T) {
+func TestAHangEndsTheProbe(t *testing.T) { synctest.Test(t, checkThatAHangEndsTheProbe) }
+
+func checkThatAHangEndsTheProbe(t *testing.T) {
 	hangs := readOnlyTool(func(checked) any {
 		<-t.Context().Done()
 		return nil
