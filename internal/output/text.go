@@ -109,10 +109,9 @@ func (r *Renderer) standIn(t reflect.Type) string {
 // isOpaque reports whether t is a struct that keeps all that it holds private.
 func (r *Renderer) isOpaque(t reflect.Type) bool {
 	facts := r.types.Of(t)
-	if t.Kind() != reflect.Struct || len(facts.Fields)+len(facts.Clashing) > 0 || facts.Marshals || facts.IsError || facts.IsProtobuf || facts.Conversion != nil {
-		return false
-	}
-	if gotype.ClockLayout(t) != nil {
+	hasFields := len(facts.Fields)+len(facts.Clashing) > 0
+	hasOwnForm := facts.Marshals || facts.IsError || facts.IsProtobuf || facts.Conversion != nil
+	if t.Kind() != reflect.Struct || hasFields || hasOwnForm || gotype.ClockLayout(t) != nil {
 		return false
 	}
 	if gotype.Implements(t, readerType) {

@@ -52,7 +52,7 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 	default:
 		hold = answer.AfterFailure
 	}
-	if hold != answer.NoHold && hold != answer.AfterJob && !means(tool, answer.WaitForJob) && !means(tool, answer.CancelJob) {
+	if hold != answer.NoHold && !isAboutAJob(tool, out) {
 		t.holdsCancellations = true
 	}
 	if hold > t.hold {
@@ -60,6 +60,10 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 		t.hold = hold
 		t.earlier = tool
 	}
+}
+
+func isAboutAJob(tool string, out *answer.Outcome) bool {
+	return out.Job != "" || means(tool, answer.WaitForJob) || means(tool, answer.CancelJob)
 }
 
 // means reports whether a model means the built-in tool by name.

@@ -41,19 +41,7 @@ func (s *Secrets) With(values ...string) *Secrets {
 		if trimmed != value {
 			forms = appendForms(forms, trimmed)
 		}
-		if scheme, credential, _ := strings.Cut(trimmed, " "); isAuthScheme(scheme) && len(credential) >= shortestInBase64 {
-			forms = appendForms(forms, strings.TrimSpace(credential))
-		}
-		if strings.ContainsAny(trimmed, `"'`) { // CSV doubles one, and SQL the other
-			forms = append(forms, strings.ReplaceAll(trimmed, `"`, `""`), strings.ReplaceAll(trimmed, `'`, `''`))
-		}
-		if strings.ContainsAny(trimmed, "ıİ") { // their other case has another size, so foldCase leaves them
-			forms = append(forms, strings.ToUpper(trimmed), strings.ToLower(trimmed))
-		}
-		if strings.Contains(trimmed, "\n") { // a terminal or an editor changes the line ends of a key
-			withLF := strings.ReplaceAll(trimmed, "\r\n", "\n")
-			forms = append(forms, withLF, strings.ReplaceAll(withLF, "\n", "\r\n"))
-		}
+		forms = appendRewritten(forms, trimmed)
 	}
 	if len(forms) == 0 {
 		return s
@@ -72,6 +60,24 @@ func (s *Secrets) With(values ...string) *Secrets {
 		added.folded = append(added.folded, foldCase(value))
 	}
 	return added
+}
+
+// appendRewritten appends what programs commonly make of a secret, other than by escaping it.
+func appendRewritten(forms []string, secret string) []string {
+	if scheme, credential, _ := strings.Cut(secret, " "); isAuthScheme(scheme) && len(credential) >= shortestInBase64 {
+		forms = appendForms(forms, strings.TrimSpace(credential))
+	}
+	if strings.ContainsAny(secret, `"'`) { // CSV doubles one, and SQL the other
+		forms = append(forms, strings.ReplaceAll(secret, `"`, `""`), strings.ReplaceAll(secret, `'`, `''`))
+	}
+	if strings.ContainsAny(secret, "ıİ") { // their other case has another size, so foldCase leaves them
+		forms = append(forms, strings.ToUpper(secret), strings.ToLower(secret))
+	}
+	if strings.Contains(secret, "\n") { // a terminal or an editor changes the line ends of a key
+		withLF := strings.ReplaceAll(secret, "\r\n", "\n")
+		forms = append(forms, withLF, strings.ReplaceAll(withLF, "\n", "\r\n"))
+	}
+	return forms
 }
 
 // isAuthScheme reports whether word opens an Authorization header, of which a service may echo only the rest.
