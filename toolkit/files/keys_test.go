@@ -86,16 +86,17 @@ func TestNoChangeHarmsOrUncoversAKey(t *testing.T) {
 		call args
 		want string
 	}{
-		"removed":         {"edit_file", args{"old_text": maskedLine, "new_text": ""}, "holds a private key"},
-		"cut in two":      {"edit_file", args{"old_text": "REDACTED", "new_text": "RED ACTED"}, "holds a private key"},
-		"on both sides":   {"edit_file", args{"old_text": shown, "new_text": "(" + shown + ")"}, "separately"},
-		"doubled":         {"edit_file", args{"old_text": "const", "new_text": shown + "const"}, "asterisks that stand for"},
-		"guessed":         {"edit_file", args{"old_text": secret, "new_text": "x"}, "not in it"},
-		"a miss near it":  {"edit_file", args{"old_text": "BEGIN PRIVATE KEY-----\nx\n-----END", "new_text": "x"}, "REDACTED"},
-		"written back":    {"write_file", args{"content": shown, "overwrite": true}, "holds a private key"},
-		"overwritten":     {"write_file", args{"content": "", "overwrite": true}, "holds a private key"},
-		"in a large file": {"write_file", args{"path": "large.go", "content": "", "overwrite": true}, "holds a private key"},
-		"copied":          {"write_file", args{"path": "b.go", "content": shown}, "asterisks that stand for"},
+		"removed":                     {"edit_file", args{"old_text": maskedLine, "new_text": ""}, "holds a private key"},
+		"cut in two":                  {"edit_file", args{"old_text": "REDACTED", "new_text": "RED ACTED"}, "holds a private key"},
+		"on both sides":               {"edit_file", args{"old_text": shown, "new_text": "(" + shown + ")"}, "separately"},
+		"doubled":                     {"edit_file", args{"old_text": "const", "new_text": shown + "const"}, "asterisks that stand for"},
+		"guessed":                     {"edit_file", args{"old_text": secret, "new_text": "x"}, "not in it"},
+		"a miss near it":              {"edit_file", args{"old_text": "BEGIN PRIVATE KEY-----\nx\n-----END", "new_text": "x"}, "REDACTED"},
+		"written back":                {"write_file", args{"content": shown, "overwrite": true}, "holds a private key"},
+		"overwritten":                 {"write_file", args{"content": "", "overwrite": true}, "holds a private key"},
+		"in a large file":             {"write_file", args{"path": "large.go", "content": "", "overwrite": true}, "holds a private key"},
+		"copied from a narrow column": {"write_file", args{"path": "b.go", "content": key[:28] + strings.Repeat("********\n", 8)}, "asterisks that stand for"},
+		"copied":                      {"write_file", args{"path": "b.go", "content": shown}, "asterisks that stand for"},
 	} {
 		if c.call["path"] == nil {
 			c.call["path"] = "a.go"

@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -13,6 +14,9 @@ const (
 
 // placeholder is how every line of a masked key starts that is long enough for it.
 const placeholder = maskLabel + "******"
+
+// narrowPlaceholder is the start of a masked key whose lines are too short for that.
+var narrowPlaceholder = regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?:.{0,100}?[^*]\*{4,15}){3}`)
 
 // A Masked is a text whose private keys have been found.
 type Masked struct {
@@ -80,8 +84,16 @@ func blot(text []byte, keys []key) {
 	}
 }
 
-// Placeholders counts the masked lines of keys in text.
-func Placeholders(text string) int { return strings.Count(text, placeholder) }
+// Placeholders counts the masked lines of keys in text. A key in a narrow column counts once.
+func Placeholders(text string) int {
+	count := strings.Count(text, placeholder)
+	for _, found := range narrowPlaceholder.FindAllString(text, -1) {
+		if !strings.Contains(found, "-----END") {
+			count++
+		}
+	}
+	return count
+}
 
 // MayBeInMask reports whether masking could put word, in some letter case, into a text that did not have it.
 func MayBeInMask(word string) bool {

@@ -165,15 +165,28 @@ func TestAKeyInANarrowColumnIsMasked(t *testing.T) {
 			assert.Regexp(t, `^([*=\n]|REDACTED)+$`, body(secrets.Mask(narrow)))
 			fullLines := body(narrow)[:len(body(narrow))/(width+1)*(width+1)]
 			for name, written := range map[string]string{
-				"plain":     narrow,
-				"JSON":      strconv.Quote(narrow),
-				"cell":      strings.ReplaceAll(narrow, "\n", "<br>"),
-				"log":       eachLine(narrow, "10:00:00 app INFO ", ""),
-				"cut short": narrow[:strings.Index(narrow, "-----END")],
+				"plain":             narrow,
+				"JSON":              strconv.Quote(narrow),
+				"cell":              strings.ReplaceAll(narrow, "\n", "<br>"),
+				"log":               eachLine(narrow, "10:00:00 app INFO ", ""),
+				"cut short":         narrow[:strings.Index(narrow, "-----END")],
+				"log, cut short":    eachLine(narrow[:strings.Index(narrow, "-----END")], "10:00:00 app INFO ", ""),
+				"log with brackets": eachLine(narrow, "web_1 | [INFO] (main) ", ""),
 			} {
 				assertHidden(t, fmt.Sprint(name, " ", width), written, fullLines)
+				assert.Positive(t, secrets.Placeholders(secrets.Mask(written)), "%s %d", name, width)
 			}
 		}
+	}
+}
+
+func TestWhatFollowsAMentionOfABeginLineIsNoKey(t *testing.T) {
+	for name, written := range map[string]string{
+		"constants": "a = \"-----BEGIN RSA PRIVATE KEY-----\"\nb = SHA256WithRSA\nc = SHA384WithRSA\nd = SHA512WithRSA\ne = SHA224WithRSA\n",
+		"template":  "-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----\nuser: ******\npassword: ******\ntoken: ******\n",
+	} {
+		assert.Equal(t, written, secrets.Mask(written), name)
+		assert.Zero(t, secrets.Placeholders(written), name)
 	}
 }
 

@@ -20,7 +20,7 @@ var keySigns = []struct {
 	{'M', func(text []byte, at int) bool { return startsDER(text, at) || hasAt(text, at-1, "<Modulus>") }},
 	{'V', func(text []byte, at int) bool { return isInKeyName(text, at) || isInEncodedMarker(text, at) }},
 	{'v', isInKeyName},
-	{'y', func(text []byte, at int) bool { return hasAt(text, at-2, "kty") }},
+	{'k', func(text []byte, at int) bool { return hasAt(text, at, "kty") }},
 	{'Y', func(text []byte, at int) bool { return hasAt(text, at-len("AGE-SECRET-KE"), ageStart) }},
 }
 
