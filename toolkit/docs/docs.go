@@ -24,7 +24,7 @@ type Passage struct {
 	Text     string `json:"text"`
 }
 
-// Unread is a document, or a part of one, that gave no passage.
+// Unread is a document, or a part of one, that gave no passage or may have been misread.
 type Unread struct {
 	Source string `json:"source"`
 	Reason string `json:"reason"` // the model reads it
@@ -53,14 +53,29 @@ func (c Collection) ResultText() string {
 	if len(blocks) == 0 {
 		blocks = append(blocks, "No passage matches. Try other words that the documents might use.")
 	}
-	if len(c.Unread) > 0 {
-		note := fmt.Sprintf("Not searched (%d in all):", len(c.Unread))
-		for _, u := range c.Unread[:min(len(c.Unread), 5)] {
-			note += "\n- " + text.Clip(text.OneLine(u.Source+": "+u.Reason), 300)
+	var missing, guessed []Unread
+	for _, u := range c.Unread {
+		if u.Reason == text.GuessedEncodingCaveat {
+			guessed = append(guessed, u)
+		} else {
+			missing = append(missing, u)
 		}
-		blocks = append(blocks, note)
+	}
+	if len(missing) > 0 {
+		blocks = append(blocks, listUnread("Not searched", missing))
+	}
+	if len(guessed) > 0 {
+		blocks = append(blocks, listUnread("Searched, but perhaps misread", guessed))
 	}
 	return strings.Join(blocks, "\n\n")
+}
+
+func listUnread(heading string, unread []Unread) string {
+	list := fmt.Sprintf("%s (%d in all):", heading, len(unread))
+	for _, u := range unread[:min(len(unread), 5)] {
+		list += "\n- " + text.Clip(text.OneLine(u.Source+": "+u.Reason), 300)
+	}
+	return list
 }
 
 // A Retriever finds passages. It must be safe for concurrent use.

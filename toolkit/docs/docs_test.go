@@ -90,7 +90,7 @@ func TestPassagesAreTheSameHoweverAFileWasSaved(t *testing.T) {
 		"\ufeff" + handbook, utf16, latin, strings.TrimSpace(handbook),
 		strings.ReplaceAll(handbook, "\n", "\r\n"), strings.ReplaceAll(handbook, "\n", "\r"), strings.ReplaceAll(handbook, "\n", " \t\n"),
 	} {
-		assert.Equal(t, want, read(t, map[string]string{"a.md": saved}))
+		assert.Equal(t, want.Passages, read(t, map[string]string{"a.md": saved}).Passages)
 	}
 }
 
@@ -144,6 +144,17 @@ func TestAnUnknownEncodingIsReported(t *testing.T) {
 	saved, err := charmap.Windows1251.NewEncoder().String("Отпуск составляет месяц")
 	require.NoError(t, err)
 	assert.Contains(t, searcher(t, read(t, map[string]string{"a.txt": saved}))("отпуск"), "a.txt: it is in an undeclared encoding")
+}
+
+func TestAnEncodingThatIsAGuessIsReported(t *testing.T) {
+	for name, saved := range map[string]string{
+		"Shift-JIS":             "\x93\xfa\x96\x7b",
+		"Shift-JIS in katakana": "\x83\x65\x83\x58\x83\x67",
+		"GBK within English":    "Ask Mr \xcd\xf5 about it",
+		"Big5":                  "\xa5\x5c",
+	} {
+		assert.Contains(t, searcher(t, read(t, map[string]string{"a.txt": saved}))("ask"), "a.txt: it is not all UTF-8, so its encoding is a guess", name)
+	}
 }
 
 func TestWhatCannotBeReadIsReported(t *testing.T) {

@@ -75,7 +75,7 @@ func TestTextReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"windows-1252": "one\ncaf\xe9\n",
 	} {
 		tools, _ := open(t, files.Config{}, map[string]string{"a.txt": saved})
-		got := strings.TrimSuffix(tools.OK(t, "read_file", args{"path": "a.txt"}), "\n[The file is not UTF-8. It was read as windows-1252.]")
+		got := strings.TrimSuffix(tools.OK(t, "read_file", args{"path": "a.txt"}), "\n[The file is not UTF-8. It was read as windows-1252, which is a guess.]")
 		assert.Equal(t, "1\tone\n2\tcafé\n[Lines 1-2 of 2.]", got, name)
 		assert.Equal(t, "a.txt:2:café", tools.OK(t, "search_files", args{"pattern": "fé$", "regex": true}), name)
 	}

@@ -110,7 +110,7 @@ func (c *content) note(p *page) string {
 	case text.IsOtherEncoding(string(p.damaged)):
 		return "Note: " + text.OtherEncodingCaveat
 	case text.IsWindows1252(string(p.damaged)) && text.IsWindows1252(string(c.head)):
-		return "The file is not UTF-8. It was read as " + text.Windows1252
+		return "The file is not UTF-8. It was read as " + text.Windows1252 + ", which is a guess"
 	case len(p.damaged) > 0:
 		return "Some bytes are not UTF-8, and are shown as " + text.Windows1252
 	}

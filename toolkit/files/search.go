@@ -44,7 +44,8 @@ type search struct {
 	pattern *grep.Pattern
 	walk    *walk
 
-	isBeyondASCII bool // the pattern is
+	isBeyondASCII   bool // the pattern is
+	isBeyondWestern bool // it has a letter that windows-1252 lacks
 
 	out              listing
 	searched, binary int
@@ -65,6 +66,8 @@ func (f folder) search(ctx context.Context, in searchArgs) (string, error) {
 	}
 	s := search{folder: f, searchArgs: in, pattern: pattern, out: listing{offset: in.Offset, limit: 200}}
 	s.isBeyondASCII = utf8.RuneCountInString(in.Pattern) < len(in.Pattern)
+	_, err = encode(in.Pattern, text.Windows1252)
+	s.isBeyondWestern = err != nil
 	s.walk, err = f.newWalk(scope{path: in.Path, glob: in.Glob, exclude: in.Exclude, recursive: true, includeIgnored: in.IncludeIgnored})
 	if err != nil {
 		return "", f.cannot(ctx, "search", in.Path, err)
@@ -120,6 +123,8 @@ func (s *search) addFile(ctx context.Context, name string) error {
 		s.fileNote = c.converted.caveat
 	} else if name == s.walk.start.path && stream.Encoding == text.UTF8 && text.IsOtherEncoding(string(c.head)) {
 		s.fileNote = text.OtherEncodingCaveat
+	} else if name == s.walk.start.path && s.mayMisread(stream) {
+		s.fileNote = text.GuessedEncodingCaveat
 	}
 	if s.Output == outputCount && stream.Encoding == text.UTF8 {
 		count, err := s.countInShares(ctx, c)

@@ -149,6 +149,13 @@ func TestASearchSaysWhenALineIsTooLongForItsPattern(t *testing.T) {
 	assert.NotContains(t, tools.OK(t, "search_files", args{"pattern": "last"}), "may be missed")
 }
 
+func TestASearchSaysWhenAGuessedEncodingMayHideAMatch(t *testing.T) {
+	tools, _ := open(t, files.Config{}, map[string]string{"a.txt": "\x93\xfa\x96\x7b"}) // Shift-JIS
+	assert.Contains(t, tools.OK(t, "search_files", args{"pattern": "日本"}), "whose encoding is unknown: a.txt")
+	assert.Contains(t, tools.OK(t, "search_files", args{"pattern": "日本", "path": "a.txt"}), "is a guess")
+	assert.NotContains(t, tools.OK(t, "search_files", args{"pattern": "café"}), "encoding")
+}
+
 // BenchmarkSearch compares search_files with ripgrep on the tree in TOOLBELT_BENCH_TREE, or else on Go's own source.
 func BenchmarkSearch(b *testing.B) {
 	dir := os.Getenv("TOOLBELT_BENCH_TREE")

@@ -9,6 +9,7 @@ import (
 	"path"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/toolbelt/toolbelt/toolkit/internal/disk"
 	"github.com/toolbelt/toolbelt/toolkit/internal/extract"
@@ -172,9 +173,18 @@ func (s *search) siftFile(ctx context.Context, searcher *grep.Searcher, stream *
 		file.isDeferred = true
 		return nil
 	}
-	file.isMisread = s.isBeyondASCII && stream.Encoding == text.UTF8 && text.IsOtherEncoding(string(stream.Head()))
+	file.isMisread = s.mayMisread(stream)
 	file.matches, err = s.count(ctx, searcher, stream)
 	return err
+}
+
+// mayMisread reports whether a file's unknown encoding may hide a match.
+func (s *search) mayMisread(stream *secrets.Stream) bool {
+	if !s.isBeyondASCII || stream.Encoding != text.UTF8 || utf8.Valid(stream.Head()) {
+		return false
+	}
+	head := string(stream.Head())
+	return text.IsOtherEncoding(head) || s.isBeyondWestern && text.IsWindows1252(head)
 }
 
 // hasDocumentName tells an Office file from any other ZIP archive, without opening it.

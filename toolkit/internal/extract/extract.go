@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/toolbelt/toolbelt/toolkit/internal/office"
 	"github.com/toolbelt/toolbelt/toolkit/internal/table"
@@ -150,6 +151,8 @@ func Read(ctx context.Context, source Source) (Document, error) {
 	}
 	if text.IsOtherEncoding(content) {
 		document.Caveat = text.OtherEncodingCaveat
+	} else if !utf8.ValidString(content) {
+		document.Caveat = text.GuessedEncodingCaveat
 	}
 	return document, err
 }

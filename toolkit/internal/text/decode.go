@@ -120,6 +120,9 @@ func IsOtherEncoding(s string) bool {
 // OtherEncodingCaveat is what a model is told of such a text.
 const OtherEncodingCaveat = "it is in an undeclared encoding that is neither UTF-8 nor Western, so its letters outside ASCII read wrong; save it as UTF-8"
 
+// GuessedEncodingCaveat is for any other text with stray bytes. A few words of Japanese cannot be told from Western letters.
+const GuessedEncodingCaveat = "it is not all UTF-8, so its encoding is a guess (windows-1252), and its letters outside ASCII may read wrong; save it as UTF-8"
+
 // A byteCount describes what is not ASCII in a text.
 type byteCount struct {
 	characters int // valid in UTF-8
