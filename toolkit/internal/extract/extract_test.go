@@ -33,6 +33,7 @@ func TestHTML(t *testing.T) {
 		`<h2>#</h2><h2>C#</h2>`:                                             "## #\n\n## C#",
 		`<p>_a_name_ [1] 2*3*4`:                                             "_a_name_ [1] 2*3*4",
 		`<p>a<!---->b<script>x</script>c`:                                   "abc",
+		`<p><b>101</b><sub>2</sub> CO<sub>2</sub>`:                          "**101**_(2) CO2",
 		`<p>2 &lt; 3 &amp; x<sup>2</sup>`:                                   "2 < 3 & x^(2)",
 		`<p>Vec&lt;T&gt; is written &amp;lt;T`:                              "Vec<T> is written &lt;T",
 	} {

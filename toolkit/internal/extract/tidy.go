@@ -62,6 +62,8 @@ type tidier struct {
 	links     Links
 	linkBytes int // still allowed
 	anchors   []*html.Node
+
+	isAfterDigit bool // the text so far ends in one
 }
 
 func (t *tidier) tidy(parent *html.Node, indent int) {
@@ -72,8 +74,11 @@ func (t *tidier) tidy(parent *html.Node, indent int) {
 		case atom.Noscript, atom.Summary, atom.Option: // as blocks, so that their words do not run together
 			rename(node, atom.Div)
 		case atom.Sup: // or 10³ would read as 103
-			node.InsertBefore(&html.Node{Type: html.TextNode, Data: "^("}, node.FirstChild)
-			node.AppendChild(&html.Node{Type: html.TextNode, Data: ")"})
+			enclose(node, "^(", ")")
+		case atom.Sub: // or 101₂ would read as 1012; CO₂ stays CO2, as people search for it
+			if t.isAfterDigit {
+				enclose(node, "_(", ")")
+			}
 		case atom.A:
 			t.tidyLink(node)
 		case atom.Img:
@@ -92,9 +97,17 @@ func (t *tidier) tidy(parent *html.Node, indent int) {
 		if node.Type == html.CommentNode || isUnseen(node.DataAtom) {
 			replaceWithText(node, "")
 		}
+		if node.Type == html.TextNode && node.Data != "" {
+			t.isAfterDigit = strings.ContainsAny(node.Data[len(node.Data)-1:], digits)
+		}
 		t.tidy(node, depth)
 	}
 	joinText(parent)
+}
+
+func enclose(node *html.Node, opening, closing string) {
+	node.InsertBefore(&html.Node{Type: html.TextNode, Data: opening}, node.FirstChild)
+	node.AppendChild(&html.Node{Type: html.TextNode, Data: closing})
 }
 
 func isUnseen(tag atom.Atom) bool {

@@ -54,7 +54,7 @@ func Read(ctx context.Context, data []byte) (Kind, []string, error) {
 	}
 	if isRTF(data) {
 		content, err := readRTF(ctx, data)
-		return Word, []string{content}, err
+		return Word, []string{markSubscripts(content)}, err
 	}
 	file, err := openArchive(ctx, data)
 	if err != nil {
@@ -78,6 +78,9 @@ func Read(ctx context.Context, data []byte) (Kind, []string, error) {
 		kind, pages = PowerPoint, readSlides(file, main, root)
 	default:
 		file.fail(errNotOOXML)
+	}
+	for i, page := range pages {
+		pages[i] = markSubscripts(page)
 	}
 	return kind, pages, file.err
 }

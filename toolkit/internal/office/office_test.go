@@ -64,6 +64,10 @@ func read(t *testing.T, file string) string {
 
 func p(text string) string { return "<p><r><t>" + text + "</t></r></p>" }
 
+func lowered(text string) string {
+	return `<r><rPr><vertAlign val="subscript"/></rPr><t>` + text + "</t></r>"
+}
+
 func TestWord(t *testing.T) {
 	const heading = `<p><pPr><pStyle val="berschrift2"/></pPr><r><t>Fees</t></r></p>`
 	const item = `<p><pPr><numPr><ilvl val="1"/><numId val="1"/></numPr></pPr><r><t>item</t></r></p>`
@@ -80,6 +84,10 @@ func TestWord(t *testing.T) {
 		"formats": {
 			`<p><r><t>10</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>3</t></r><r><rPr><vanish/></rPr><t>x</t></r><r><tab/></r><r><rPr><strike/></rPr><t>old</t></r></p>`,
 			"10^(3)\t~~old~~",
+		},
+		"subscripts": {
+			`<p><r><t>101</t></r>` + lowered("1") + lowered("6") + `<r><t> CO</t></r>` + lowered("2") + `</p>`,
+			"101_(16) CO2",
 		},
 		"drop-down list": {`<p><r><fldChar><ffData><ddList><result val="1"/><listEntry val="Basic"/><listEntry val="Full"/></ddList></ffData></fldChar></r></p>`, "Full"},
 		"text box once":  {"<p><r><AlternateContent><Choice><txbxContent>" + p("box") + "</txbxContent></Choice><Fallback>" + p("box") + "</Fallback></AlternateContent></r></p>", "box"},
@@ -110,6 +118,15 @@ func TestSlidesComeInTheOrderShown(t *testing.T) {
 			`</tc></tr><tr><tc gridSpan="2">` + p("c") + `</tc><tc hMerge="1"/></tr></tbl></graphicData></graphic></graphicFrame></sld>`,
 	})
 	assert.Equal(t, "# Slide 1: Sales\n\nUp 5%\n\nSpeaker's notes: Smile.\n\n# Slide 2 (hidden)\n\n| a | b |\n|---|---|\n| c | c |", read(t, file))
+}
+
+func TestASubscriptOnASlideIsNoPartOfItsNumber(t *testing.T) {
+	assert.Contains(t, read(t, archive(t, map[string]string{
+		"_rels/.rels":         links("officeDocument", "main.xml"),
+		"main.xml":            `<presentation ` + linkSpace + `><sldIdLst><sldId r:id="1.xml"/></sldIdLst></presentation>`,
+		"_rels/main.xml.rels": links("slide", "1.xml"),
+		"1.xml":               `<sld><cSld><spTree><sp><txBody><p><r><t>101</t></r><r><rPr baseline="-25000"/><t>2</t></r></p></txBody></sp></spTree></cSld></sld>`,
+	})), "101_(2)")
 }
 
 func TestAPartMayBeInUTF16(t *testing.T) {
@@ -292,11 +309,12 @@ func TestASheetKeepsWhatItsFormatsAndTextBoxesSay(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, book.SetCellStyle("Sheet1", "A2", "A2", struck))
 		require.NoError(t, book.SetCellRichText("Sheet1", "A3", []excelize.RichTextRun{
-			{Text: "10"}, {Text: "3", Font: &excelize.Font{VertAlign: "superscript"}}, {Text: " "}, {Text: "pins", Font: &excelize.Font{Strike: true}},
+			{Text: "10"}, {Text: "3", Font: &excelize.Font{VertAlign: "superscript"}}, {Text: " 7"}, {Text: "8", Font: &excelize.Font{VertAlign: "subscript"}},
+			{Text: " "}, {Text: "pins", Font: &excelize.Font{Strike: true}},
 		}))
 		require.NoError(t, book.AddShape("Sheet1", &excelize.Shape{Cell: "D1", Type: "rect", Paragraph: []excelize.RichTextRun{{Text: "Without VAT"}}}))
 	})
-	assert.Equal(t, "# Sheet: Sheet1\n\n| Row | Item | Qty |\n|---|---|---|\n| 2 | ~~Nuts~~ | 5 |\n| 3 | 10^(3) ~~pins~~ | 6 |\n\n[Text box] Without VAT", read(t, file))
+	assert.Equal(t, "# Sheet: Sheet1\n\n| Row | Item | Qty |\n|---|---|---|\n| 2 | ~~Nuts~~ | 5 |\n| 3 | 10^(3) 7_(8) ~~pins~~ | 6 |\n\n[Text box] Without VAT", read(t, file))
 }
 
 func TestASheetMayLinkToADrawingThatIsLeftOut(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 
 // In a sheet, an entry that no longer holds is often struck out rather than deleted.
 
-// richTexts returns the shared strings that have a raised or struck part, by their index.
+// richTexts returns the shared strings that have a raised, lowered or struck part, by their index.
 func (a *archive) richTexts(part string) map[string]string {
 	stored := a.read(part)
-	if !bytes.Contains(stored, []byte("superscript")) && !bytes.Contains(stored, []byte("strike")) {
+	if !bytes.Contains(stored, []byte("vertAlign")) && !bytes.Contains(stored, []byte("strike")) {
 		return nil
 	}
 	// A table of strings can have more elements than a tree may, so only what matters is kept.
@@ -40,6 +40,8 @@ func (a *archive) richTexts(part string) map[string]string {
 				content = "~~" + content + "~~"
 			case run.Height.Value == "superscript":
 				content = "^(" + content + ")"
+			case run.Height.Value == "subscript":
+				content = subscript(content)
 			}
 			isMarked = isMarked || content != run.Text
 			out.WriteString(content)

@@ -35,7 +35,7 @@ type rtfGroup struct {
 	inTable        bool
 }
 
-type rtfStyle struct{ isHidden, isDeleted, isStruck, isRaised bool }
+type rtfStyle struct{ isHidden, isDeleted, isStruck, isRaised, isLowered bool }
 
 // An rtfReader gives a document as it reads with all tracked changes accepted.
 type rtfReader struct {
@@ -276,8 +276,14 @@ func (r *rtfReader) setStyle(token rtfToken) {
 		r.style.isRaised = token.isOn()
 	case "up":
 		r.style.isRaised = token.number > 0
-	case "nosupersub", "sub":
+	case "dn":
+		r.style.isLowered = token.number > 0
+	case "sub":
 		r.style.isRaised = false
+		r.style.isLowered = token.isOn()
+	case "nosupersub":
+		r.style.isRaised = false
+		r.style.isLowered = false
 	}
 }
 

@@ -22,6 +22,7 @@ var rtfCases = map[string]struct{ body, want string }{
 	"raw code page":            {"\x84gro\xdf\x93 {\\f1\xc4\xe0}", "„groß“ Да"},
 	"headings":                 {`\s2 Terms\par\pard\outlinelevel0 Top\par\pard text`, "## Terms\n\n# Top\n\ntext"},
 	"text of a shape":          {`a{\shp{\*\shpinst{\sp{\sn wzName}{\sv S}}{\sp{\sn gtextUNICODE}{\sv Draft}}}}`, "a\n\n[Text box] Draft"},
+	"subscripts":               {`101{\sub 2} CO\sub 2\nosupersub  7{\dn4 8}`, "101_(2) CO2 7_(8)"},
 	"changes":                  {`a{\deleted b}{\v c}{\revised d}\strike e\strike0 10{\super 3}`, "ad~~e~~10^(3)"},
 	"fields":                   {`{\field{\*\fldinst PAGE}{\fldrslt 7}}{\pict\bin3 }}}}!`, "7!"},
 	"notes":                    {`{\header Acme}a{\footnote b}c`, "a[^footnote 2]c\n\n[Page header] Acme\n\n[^footnote 2]: b"},

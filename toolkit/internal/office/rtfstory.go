@@ -32,7 +32,7 @@ type rtfCell struct {
 	text string
 }
 
-// write marks struck and raised text as it is marked in a docx.
+// write marks struck, raised and lowered text as it is marked in a docx.
 func (s *rtfStory) write(content string, style rtfStyle) {
 	if style != s.style {
 		_, closing := s.style.marks()
@@ -49,6 +49,8 @@ func (style rtfStyle) marks() (opening, closing string) {
 		return "~~", "~~"
 	case style.isRaised:
 		return "^(", ")"
+	case style.isLowered:
+		return subscriptStart, subscriptEnd
 	}
 	return "", ""
 }

@@ -107,6 +107,8 @@ func drawnText(shape *element) string {
 				content = "^(" + content + ")"
 			case format.attr("strike") == "sngStrike" || format.attr("strike") == "dblStrike":
 				content = "~~" + content + "~~"
+			case format.number("baseline") < 0:
+				content = subscript(content)
 			}
 			line.WriteString(content)
 		}

@@ -184,6 +184,8 @@ func (w wordReader) piece(e *element) string {
 		return w.inline(e.child("deg")) + "√(" + w.inline(e.child("e")) + ")"
 	case "sup":
 		return "^(" + w.inline(e) + ")"
+	case "sub":
+		return subscript(w.inline(e))
 	case "d":
 		return "(" + w.inline(e) + ")"
 	case "hyperlink":
@@ -215,6 +217,8 @@ func (w wordReader) run(r *element) string {
 		return "~~" + content + "~~"
 	case w.format(r, "vertAlign").attr("val") == "superscript": // or 10³ would read as 103
 		return "^(" + content + ")"
+	case w.format(r, "vertAlign").attr("val") == "subscript":
+		return subscript(content)
 	}
 	return content
 }
