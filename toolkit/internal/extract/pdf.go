@@ -110,6 +110,7 @@ func (f *pdfFile) addPages(reader pdfium.Pdfium) error {
 	if err != nil {
 		return errDamaged
 	}
+	f.layout.isExact = placesExactly(reader, opened.Document)
 	start := time.Now()
 	for i := len(f.pages); i < count.PageCount; i++ {
 		blocks, err := pdfPage(reader, &f.layout, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}})
@@ -152,6 +153,7 @@ func pdfPage(reader pdfium.Pdfium, layout *pdfLayout, page requests.Page) ([]pdf
 		return nil, err
 	}
 	defer t.close()
+	t.isExact = layout.isExact
 	drawing := readDrawing(reader, page, t.frame)
 	lines, err := t.lines(page, drawing)
 	if err != nil {
@@ -165,6 +167,9 @@ func pdfPage(reader pdfium.Pdfium, layout *pdfLayout, page requests.Page) ([]pdf
 	const maxStampLines = 3
 	if drawing.isPicture && 0 < len(lines) && len(lines) <= maxStampLines {
 		additions = append(additions, "[Most of this page is a picture, such as a scan, which is not read.]")
+	}
+	if t.hasUncertainColumns(lines) {
+		additions = append(additions, uncertainColumns)
 	}
 	return append(layout.page(lines, float64(t.frame.height)), pdfBlock{text: "\n" + strings.Join(additions, "\n")}), nil
 }

@@ -226,6 +226,50 @@ func TestCellsThatTouchAreToldApart(t *testing.T) {
 	})
 }
 
+func TestABrowsersCellsNeedNeitherTagsNorRules(t *testing.T) {
+	const want = "| 2024 | 2025 | 2026 |\n|---|---|---|\n| 1111 | 2345 | 6789 |"
+	drawTable := func(gap float64) string {
+		drawing := ""
+		for y, row := range [][]string{{"2024", "2025", "2026"}, {"1111", "2345", "6789"}} {
+			for x, cell := range row {
+				drawing += drawDigits(70+(4*5.56+gap)*float64(x), 400-15*y, cell)
+			}
+		}
+		return drawing
+	}
+	read := func(drawing string) string {
+		file := rawPDF("", "4 0 obj <</Producer(Skia/PDF m156)>> endobj\n", [2]string{"", drawing})
+		return pdfPages(t, bytes.Replace(file, []byte("/Root"), []byte("/Info 4 0 R/Root"), 1))[0]
+	}
+	assert.Equal(t, want, read(drawTable(2.78)), "a space apart")
+	assert.Equal(t, want, read(drawTable(0.01)), "a hair apart")
+	names := drawAt(415, map[int]string{700: "A", 950: "B", 1200: "C"})
+	assert.Contains(t, read(names+drawTable(0)), "what reads as one number may be two", "not apart at all")
+
+	spaced := ""
+	for y, number := range []string{"1234 5678 9012", "4321 8765 2109"} {
+		spaced += drawDigits(70, 400-15*y, number)
+	}
+	assert.Equal(t, "1234 5678 9012\n4321 8765 2109", read(spaced), "spaces that were drawn")
+
+	justified := drawDigits(70, 430, "2024")
+	for y, words := range [][]string{{"such", "as", "this"}, {"narrow", "and", "thin"}} {
+		justified += fmt.Sprintf("BT /F 10 Tf 12 Tw 70 %d Td (%s) Tj ET\n", 400-15*y, strings.Join(words, " "))
+	}
+	assert.Equal(t, "2024\nsuch as this\nnarrow and thin", read(justified), "spaces that were stretched")
+}
+
+func TestALoweredDigitIsNoPartOfItsNumber(t *testing.T) {
+	const two = "BT /F 6 Tf 86.68 398 Td (2) Tj ET "
+	for want, drawing := range map[string]string{
+		"101_(2)":   drawAt(400, map[int]string{700: "101"}) + two,
+		"101_(2)=5": drawAt(400, map[int]string{700: "101"}) + two + drawAt(400, map[int]string{900: "=5"}),
+		"2H2O":      drawAt(400, map[int]string{739: "2H"}) + two + drawAt(400, map[int]string{900: "O"}),
+	} {
+		assert.Equal(t, []string{want}, pdfPages(t, rawPDF("", "", [2]string{"", drawing})))
+	}
+}
+
 func TestARaisedDigitIsNoPartOfItsNumber(t *testing.T) {
 	drawing := drawAt(400, map[int]string{700: "10"}) + "BT /F 6 Tf 81.12 404 Td (3) Tj ET"
 	assert.Equal(t, []string{"10^(3)"}, pdfPages(t, rawPDF("", "", [2]string{"", drawing})))

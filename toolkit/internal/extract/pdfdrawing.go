@@ -5,6 +5,7 @@ import (
 
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/enums"
+	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/klippa-app/go-pdfium/structs"
 )
@@ -19,12 +20,14 @@ type pdfDrawing struct {
 // pdfRules are the upright lines of a page where they are shown, such as the borders of cells.
 type pdfRules []structs.FPDF_FS_RECTF
 
+// maxObjects is how many parts of a page are looked at.
+const maxObjects = 20_000
+
 // readDrawing skips what cannot be read, and the rest of a page that has very many parts.
 func readDrawing(reader pdfium.Pdfium, page requests.Page, frame pdfFrame) pdfDrawing {
 	const (
-		maxObjects = 20_000
-		maxLines   = 4000
-		thin       = 3 // points
+		maxLines = 4000
+		thin     = 3 // points
 	)
 	var drawing pdfDrawing
 	count, err := reader.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})
@@ -48,6 +51,25 @@ func readDrawing(reader pdfium.Pdfium, page requests.Page, frame pdfFrame) pdfDr
 	return drawing
 }
 
+// readBlanks returns the places of the strokes that leave no mark, as a space does.
+func readBlanks(reader pdfium.Pdfium, page requests.Page, frame pdfFrame) []structs.FPDF_FS_RECTF {
+	count, err := reader.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})
+	if err != nil {
+		return nil
+	}
+	var blanks []structs.FPDF_FS_RECTF
+	for i := range min(count.Count, maxObjects) {
+		object, err := reader.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: i})
+		if err != nil {
+			continue
+		}
+		if box := boundsOf(reader, object.PageObject); box.Left == box.Right {
+			blanks = append(blanks, frame.shown(box))
+		}
+	}
+	return blanks
+}
+
 // graphicAt returns zero values for text.
 func graphicAt(reader pdfium.Pdfium, page requests.Page, index int) (kind enums.FPDF_PAGEOBJ, box structs.FPDF_FS_RECTF) {
 	object, err := reader.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: index})
@@ -58,11 +80,15 @@ func graphicAt(reader pdfium.Pdfium, page requests.Page, index int) (kind enums.
 	if err != nil || found.Type == enums.FPDF_PAGEOBJ_TEXT {
 		return 0, box
 	}
-	bounds, err := reader.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object.PageObject})
+	return found.Type, boundsOf(reader, object.PageObject)
+}
+
+func boundsOf(reader pdfium.Pdfium, object references.FPDF_PAGEOBJECT) structs.FPDF_FS_RECTF {
+	bounds, err := reader.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object})
 	if err != nil {
-		return 0, box
+		return structs.FPDF_FS_RECTF{}
 	}
-	return found.Type, structs.FPDF_FS_RECTF{Left: bounds.Left, Right: bounds.Right, Bottom: bounds.Bottom, Top: bounds.Top}
+	return structs.FPDF_FS_RECTF{Left: bounds.Left, Right: bounds.Right, Bottom: bounds.Bottom, Top: bounds.Top}
 }
 
 // divide reports whether a rule runs through the gap between two characters of a line.

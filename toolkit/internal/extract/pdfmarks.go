@@ -8,7 +8,9 @@ import (
 	"github.com/klippa-app/go-pdfium/structs"
 )
 
-// Text that is raised or struck out means something else, so it is marked as it is in Office files.
+// Text that is raised, lowered or struck out means something else, so it is marked as it is in Office files.
+
+const digits = "0123456789"
 
 // findStruck notes the characters that lines run through. A line that goes on beyond the text, as a chart's does, strikes nothing.
 func (t *pdfText) findStruck(lines []structs.FPDF_FS_RECTF) {
@@ -56,7 +58,7 @@ func (t *pdfText) characterAt(x, y float32, line structs.FPDF_FS_RECTF) int {
 // marked returns a word that starts at index, with its marks.
 func (t *pdfText) marked(word string, index int) string {
 	if len(t.struck) == 0 {
-		return t.withPower(word, index)
+		return t.withShifts(word, index)
 	}
 	var out strings.Builder
 	isStruck := false
@@ -75,29 +77,61 @@ func (t *pdfText) marked(word string, index int) string {
 	case out.Len() > len(word):
 		return out.String()
 	}
-	return t.withPower(word, index)
+	return t.withShifts(word, index)
 }
 
-// withPower marks raised digits after a number in a word that starts at index, or 10³ would read as 103.
-func (t *pdfText) withPower(word string, index int) string {
-	const digits = "0123456789"
+// withShifts marks raised and lowered digits after a number in a word that starts at index, or 10³ would read as 103.
+func (t *pdfText) withShifts(word string, index int) string {
 	first := strings.IndexAny(word, digits)
-	last := strings.LastIndexAny(word, digits)
-	if first == last || strings.ContainsAny(word, hyphenMarks) {
+	if first == strings.LastIndexAny(word, digits) || strings.ContainsAny(word, hyphenMarks) {
 		return word
 	}
-	boxAt := func(offset int) phrase { return t.box(index + utf16Length(word[:offset])) }
-	base := boxAt(first)
-	isRaised := func(box phrase) bool {
-		return box.bottom > base.bottom+base.height()/5 && box.height() < 0.9*base.height()
-	}
-	if !isRaised(boxAt(last)) {
+	if t.strokes(index, index+utf16Length(word)-1) < 2 { // a stroke has one size
 		return word
 	}
-	for at := range word {
-		if at > first && isRaised(boxAt(at)) {
-			return word[:at] + "^(" + word[at:last+1] + ")" + word[last+1:]
+	var out strings.Builder
+	for _, part := range t.shiftedParts(word[first:], index+utf16Length(word[:first])) {
+		isAfterDigit := strings.TrimRight(out.String(), digits) != out.String()
+		if part.mark == "^" && strings.ContainsAny(part.text, digits) || part.mark == "_" && isAfterDigit {
+			out.WriteString(part.mark + "(" + part.text + ")")
+		} else {
+			out.WriteString(part.text)
 		}
 	}
-	return word
+	return word[:first] + out.String()
+}
+
+// A shiftedPart is characters at one height. Its mark is ^ if they are raised, _ if they are lowered, and else empty.
+type shiftedPart struct{ text, mark string }
+
+// shiftedParts cuts a word that starts at index by how its characters stand to the first.
+func (t *pdfText) shiftedParts(word string, index int) []shiftedPart {
+	const maxLength = 200 // of what may be a formula
+	base := t.box(index)
+	parts := []shiftedPart{{}}
+	for at, r := range word {
+		if at > maxLength {
+			return append(parts, shiftedPart{text: word[at:]})
+		}
+		if string(r) != filler {
+			if mark := shiftMark(t.box(index), base); mark != parts[len(parts)-1].mark {
+				parts = append(parts, shiftedPart{mark: mark})
+			}
+			parts[len(parts)-1].text += string(r)
+		}
+		index += utf16.RuneLen(r)
+	}
+	return parts
+}
+
+func shiftMark(box, base phrase) string {
+	switch {
+	case box.height() >= 0.9*base.height():
+		return ""
+	case box.bottom > base.bottom+base.height()/5:
+		return "^"
+	case box.top < base.top-base.height()/4 && box.bottom < base.bottom+base.height()/20:
+		return "_"
+	}
+	return ""
 }

@@ -83,6 +83,7 @@ type pdfTable struct {
 type pdfLayout struct {
 	open    pdfTable // the table that the page before ended in, if any
 	wasFull bool     // that table reached the foot of its page
+	isExact bool     // see [placesExactly]
 }
 
 // A pdfBlock is a line of text, or else a table. The next page may still add to a table's last row.

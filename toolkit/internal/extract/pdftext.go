@@ -40,8 +40,10 @@ type pdfText struct {
 	addedSpaces map[int]bool // those that the file does not have, and PDFium put in a gap
 	// Most programs draw each cell with a stroke of its own. TeX draws a whole line, with gaps
 	// for spaces, and a browser draws each letter. Then only the size of a gap tells anything.
-	drawsByCell bool
-	hyphenates  bool // a hyphen at the end of a line was most likely added, as by TeX
+	drawsByCell   bool
+	drawsByLetter bool // and no tags say where the cells are
+	isExact       bool // see [placesExactly]
+	hyphenates    bool // a hyphen at the end of a line was most likely added, as by TeX
 }
 
 // lines returns the lines of a page in the order that they were drawn, which keeps columns of prose apart.
@@ -63,17 +65,23 @@ func (t *pdfText) lines(page requests.Page, drawing pdfDrawing) ([]pdfLine, erro
 	t.findStruck(drawing.level)
 	content := t.withoutFalseBreaks(whole.Text)
 	t.survey(content)
+	if t.goesBySpaces() {
+		t.findDrawnSpaces(page)
+	}
 	var lines []pdfLine
 	index := 0
 	for line := range strings.SplitSeq(content, lineBreak) {
 		for _, part := range splitByHeight(pdfLine{text: line, phrases: t.phrases(line, index)}) {
+			if t.drawsByLetter || t.isExact {
+				part = withoutJustification(part)
+			}
 			if !typedRule.MatchString(part.text) { // it would cut a table off from its header
 				lines = append(lines, part)
 			}
 		}
 		index += utf16Length(line + lineBreak)
 	}
-	return cutTightCells(lines, t.drawsByCell), nil
+	return cutTightCells(lines, t.drawsByCell || t.drawsByLetter), nil
 }
 
 // withoutFalseBreaks removes the line breaks that PDFium puts at a very wide gap, and on a sparse page even within a word.
@@ -115,8 +123,11 @@ func (t *pdfText) survey(content string) {
 	added := len(t.addedSpaces)
 	hasOwnSpaces := 10*added < 9*strings.Count(content, " ") // the few of a picture's labels do not count
 	drawsEachWord := added+strings.Count(content, lineBreak) < strokes
-	t.drawsByCell = (hasOwnSpaces || drawsEachWord) && !t.drawsByLetter(content)
-	t.hyphenates = !hasOwnSpaces && !drawsEachWord
+	if hasOwnSpaces || drawsEachWord || t.isExact {
+		t.drawsByCell = !t.hasWordInLetters(content)
+		t.drawsByLetter = !t.drawsByCell && t.tags.cells == 0
+	}
+	t.hyphenates = !hasOwnSpaces && !drawsEachWord && !t.isExact
 }
 
 // isAdded reports whether a character is PDFium's own.
@@ -125,8 +136,8 @@ func (t *pdfText) isAdded(index int) bool {
 	return err == nil && found.IsGenerated
 }
 
-// drawsByLetter reports whether any word of the page has about as many strokes as letters.
-func (t *pdfText) drawsByLetter(content string) bool {
+// hasWordInLetters reports whether any word of the page has about as many strokes as letters.
+func (t *pdfText) hasWordInLetters(content string) bool {
 	index := 0
 	for word := range strings.SplitSeq(strings.ReplaceAll(content, lineBreak, "  "), " ") {
 		length := utf16Length(word)
@@ -139,8 +150,13 @@ func (t *pdfText) drawsByLetter(content string) bool {
 	return false
 }
 
+// goesBySpaces reports whether words are in one cell if, and only if, a space was drawn between them.
+func (t *pdfText) goesBySpaces() bool { return t.drawsByLetter || t.isExact && t.tags.cells == 0 }
+
 // tellsCells reports whether the page has anything but the size of gaps to go by.
-func (t *pdfText) tellsCells() bool { return t.drawsByCell || t.tags.cells > 0 || len(t.rules) > 0 }
+func (t *pdfText) tellsCells() bool {
+	return t.drawsByCell || t.drawsByLetter || t.tags.cells > 0 || len(t.rules) > 0
+}
 
 // box returns an empty phrase that stands where a character does.
 func (t *pdfText) box(index int) phrase {
@@ -177,6 +193,8 @@ func (t *pdfText) joint(first, last int) joint {
 	switch {
 	case len(t.rules) > 0 && t.rules.divide(t.box(first), t.box(last)):
 		return newCell
+	case t.drawsByLetter:
+		return maybeCell
 	case isTagged && isAlsoTagged && before == after:
 		return sameCell
 	case isTagged && isAlsoTagged:
@@ -187,33 +205,43 @@ func (t *pdfText) joint(first, last int) joint {
 	return sameCell
 }
 
+// A piece is a word, or a part of one that may be a cell.
+type piece struct {
+	text       string
+	isUnspaced bool // it reads on from the piece before, unless it starts a cell
+	isGuess    bool // only its spelling sets it apart from that piece
+}
+
 // pieces cuts a word that starts at index wherever a cell may start within it, as when two cells touch.
-func (t *pdfText) pieces(word string, index int) []string {
+func (t *pdfText) pieces(word string, index int) []piece {
 	last := index + utf16Length(word) - 1
+	if t.drawsByLetter && t.joint(index, last) != newCell && t.marked(word, index) == word {
+		return t.letterPieces(word, index)
+	}
 	if t.strokes(index, last) < 2 && len(t.rules) == 0 {
-		return []string{word}
+		return []piece{{text: word}}
 	}
 	least := newCell
 	if t.drawsByCell && t.marked(word, index) == word {
 		least = maybeCell
 	}
 	if t.joint(index, last) < least {
-		return []string{word}
+		return []piece{{text: word}}
 	}
-	var pieces []string
+	var pieces []piece
 	start := 0
 	previous := index
 	for at, r := range word {
 		if at > 0 && string(r) != filler {
 			if t.joint(previous, index) >= least {
-				pieces = append(pieces, word[start:at])
+				pieces = append(pieces, piece{text: word[start:at], isUnspaced: start > 0})
 				start = at
 			}
 			previous = index
 		}
 		index += utf16.RuneLen(r)
 	}
-	return append(pieces, word[start:])
+	return append(pieces, piece{text: word[start:], isUnspaced: start > 0})
 }
 
 // phrases cuts a line where a cell surely starts: by its tags, after a gap wider than its letters are tall, or at another height.
@@ -224,22 +252,23 @@ func (t *pdfText) phrases(line string, index int) []phrase {
 	previous := 0 // the last character that is not a space
 	for spelled := range strings.SplitSeq(line, " ") {
 		word := strings.TrimRight(spelled, filler)
-		var pieces []string
+		var pieces []piece
 		if len(word) > 1 && mayTouch && !strings.ContainsAny(word, hyphenMarks) {
 			pieces = t.pieces(word, index)
 		} else if word != "" {
-			pieces = []string{word}
+			pieces = []piece{{text: word}}
 		}
 		start := index
-		for i, piece := range pieces {
-			next, isLevel := t.word(piece, start)
+		for _, piece := range pieces {
+			next, isLevel := t.word(piece.text, start)
 			if !isLevel {
 				return nil
 			}
-			next.runs[0].isUnspaced = i > 0
+			next.runs[0].isUnspaced = piece.isUnspaced
+			next.runs[0].isGuess = piece.isGuess
 			found = t.add(found, next, previous, start)
-			previous = start + utf16Length(strings.TrimRight(piece, filler)) - 1
-			start += utf16Length(piece)
+			previous = start + utf16Length(strings.TrimRight(piece.text, filler)) - 1
+			start += utf16Length(piece.text)
 		}
 		index += utf16Length(spelled) + 1
 	}
@@ -272,12 +301,17 @@ func (t *pdfText) add(line []phrase, word phrase, previous, index int) []phrase 
 		return append(line, word)
 	}
 	p := &line[len(line)-1]
+	hasOwnSpace := previous < index-1 && !word.runs[0].isUnspaced && !t.addedSpaces[index-1]
+	word.runs[0].isAfterSpace = hasOwnSpace
 	next := word.runs[0]
 	gap := word.left - p.right
 	if !p.isLevelWith(word) && !next.isUnspaced || gap >= 0.9*word.height() {
 		return append(line, word)
 	}
 	isTelling := t.drawsByCell || gap > widestSpace*word.height()
+	if t.goesBySpaces() {
+		isTelling = !hasOwnSpace
+	}
 	j := sameCell
 	if isTelling || t.tellsCells() {
 		j = t.joint(previous, index)
@@ -287,7 +321,6 @@ func (t *pdfText) add(line []phrase, word phrase, previous, index int) []phrase 
 	}
 	p.right = max(p.right, word.right)
 	// Some programs end each cell with a space, which does not reach the next.
-	hasOwnSpace := !next.isUnspaced && !t.addedSpaces[index-1]
 	if j == maybeCell && isTelling && (!hasOwnSpace || word.left-t.box(index-1).right > word.height()/4) {
 		p.runs = append(p.runs, next)
 		return line

@@ -2,8 +2,8 @@ package extract
 
 import (
 	"math"
+	"regexp"
 	"slices"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -16,16 +16,18 @@ const (
 	rowReach = 25
 	// slack is by how many points two edges may differ and still be the same.
 	slack = 0.3
-
-	// dotLeader joins a title to its page in a table of contents, which reads better as lines.
-	dotLeader = ". . . ."
 )
+
+// dotLeader joins a title to its page in a table of contents, which reads better as lines.
+var dotLeader = regexp.MustCompile(`\. \. \. \.|\.{8}`)
 
 // A run is a part of a phrase that is surely within one cell, going by how it was drawn.
 type run struct {
 	band
-	text       string
-	isUnspaced bool // no space is between it and the run before
+	text         string
+	isUnspaced   bool // no space is between it and the run before
+	isGuess      bool // only its spelling sets it apart from that run
+	isAfterSpace bool // one that the file has
 }
 
 // spaced returns the text as it follows that of the run before.
@@ -69,12 +71,12 @@ func seamsOf(line pdfLine) []seam {
 }
 
 // cutTightCells returns lines in which each phrase that holds several cells is cut into them.
-// Unless the page is drawn cell by cell, only a row with wide gaps is taken to show columns.
-func cutTightCells(lines []pdfLine, drawsByCell bool) []pdfLine {
+// Unless the way that the page is drawn lets it trust the runs, only a row with wide gaps is taken to show columns.
+func cutTightCells(lines []pdfLine, trustsRuns bool) []pdfLine {
 	seams := make([][]seam, len(lines))
 	for y, line := range lines {
 		found := seamsOf(line)
-		if !drawsByCell {
+		if !trustsRuns {
 			found = slices.DeleteFunc(found, func(s seam) bool { return !s.isWide || len(line.phrases) < leastColumns })
 		}
 		seams[y] = found[:min(len(found), maxColumns)]
@@ -82,7 +84,7 @@ func cutTightCells(lines []pdfLine, drawsByCell bool) []pdfLine {
 	cut := slices.Clone(lines)
 	for y, line := range lines {
 		own := seamsOf(line)
-		if len(own) > maxColumns || strings.Contains(line.text, dotLeader) {
+		if len(own) > maxColumns || dotLeader.MatchString(line.text) {
 			continue
 		}
 		// Lines with no gap at all may be code in several colours, however well they line up.
@@ -90,7 +92,9 @@ func cutTightCells(lines []pdfLine, drawsByCell bool) []pdfLine {
 		cutBy := func(showsCells func(s, like seam) bool) []phrase {
 			return cutPhrases(line.phrases, func(s seam) bool {
 				return hasAround(s, y, lines, seams, func(like seam) bool {
-					return (hasGap || like.isOpen()) && s.isSameGap(like, own) && showsCells(s, like)
+					areGuesses := s.after.isGuess && like.after.isGuess // as with AB1234 in every row
+					isShown := like.isOpen() || hasGap && !areGuesses
+					return isShown && s.isSameGap(like, own) && showsCells(s, like)
 				})
 			})
 		}
