@@ -89,6 +89,11 @@ func TestWord(t *testing.T) {
 			`<p><r><t>101</t></r>` + lowered("1") + lowered("6") + `<r><t> CO</t></r>` + lowered("2") + `</p>`,
 			"101_(16) CO2",
 		},
+		"moved up and down": {
+			`<p><r><t>10</t></r><r><rPr><position val="8"/></rPr><t>3</t></r><r><t> 101</t></r><r><rPr><position val="-2"/></rPr><t>2</t></r>` +
+				`<r><rPr><position val="8"/></rPr><t> a whole phrase</t></r></p>`,
+			"10^(3) 101_(2) a whole phrase",
+		},
 		"drop-down list": {`<p><r><fldChar><ffData><ddList><result val="1"/><listEntry val="Basic"/><listEntry val="Full"/></ddList></ffData></fldChar></r></p>`, "Full"},
 		"text box once":  {"<p><r><AlternateContent><Choice><txbxContent>" + p("box") + "</txbxContent></Choice><Fallback>" + p("box") + "</Fallback></AlternateContent></r></p>", "box"},
 		"table": {

@@ -215,12 +215,26 @@ func (w wordReader) run(r *element) string {
 		return content
 	case w.format(r, "strike").isOn() || w.format(r, "dstrike").isOn():
 		return "~~" + content + "~~"
-	case w.format(r, "vertAlign").attr("val") == "superscript": // or 10³ would read as 103
+	case w.height(r, content) == "superscript": // or 10³ would read as 103
 		return "^(" + content + ")"
-	case w.format(r, "vertAlign").attr("val") == "subscript":
+	case w.height(r, content) == "subscript":
 		return subscript(content)
 	}
 	return content
+}
+
+// height returns "superscript" or "subscript" for a run that is one. LibreOffice may instead move a few
+// characters up or down. A longer or slighter move only adjusts the layout.
+func (w wordReader) height(r *element, content string) string {
+	const maxScriptBytes = 6
+	halfPoints := w.format(r, "position").number("val")
+	switch {
+	case len(content) <= maxScriptBytes && halfPoints >= 4:
+		return "superscript"
+	case len(content) <= maxScriptBytes && halfPoints <= -2:
+		return "subscript"
+	}
+	return w.format(r, "vertAlign").attr("val")
 }
 
 func (w wordReader) table(e *element) string {
