@@ -113,8 +113,8 @@ func (r Result) outcome() answer.Outcome {
 	if r.Loaded != nil {
 		r.Value = searchResult{text: r.Text, loaded: r.Loaded}
 	}
-	if r.Unshown && r.Err == nil { // it has been through JSON
-		r.Err = answer.ErrUnshown
+	if r.Unshown && r.Status == StatusInternal { // JSON or an adapter may have lost the cause that says so
+		r.Err = answer.AsUnshown(r.Err)
 	}
 	return answer.Outcome{
 		Text: r.Text, Media: internalMedia(r.Media), Value: r.Value, Err: internalError(r.Err), Reference: r.Reference,

@@ -148,7 +148,7 @@ func (p place) turn() *toolbelt.Turn {
 // record notes the call's result, for those after it.
 func (p place) record(ctx context.Context, spec toolbelt.Spec, res toolbelt.Result) {
 	switch {
-	case res.IsError() || res.Job != "":
+	case res.IsError() && !res.Unshown || res.Job != "" || isJobTool(spec.Name):
 		p.replaceNote(ctx, &note{Tool: res.Name, Status: res.Status, ReadOnly: spec.ReadOnly, Job: res.Job, Parked: res.Parked != nil})
 	case p.wasNoted:
 		p.replaceNote(ctx, nil)
@@ -181,6 +181,9 @@ func (p place) replaceNote(ctx context.Context, latest *note) {
 // repeats reports whether n says nothing new after earlier. Leaving such notes out
 // keeps them few, however many calls a reply has.
 func (n *note) repeats(earlier note) bool {
-	return n.Status == earlier.Status && n.ReadOnly == earlier.ReadOnly &&
+	return n.Status == earlier.Status && n.ReadOnly == earlier.ReadOnly && isJobTool(n.Tool) == isJobTool(earlier.Tool) &&
 		n.Parked == earlier.Parked && n.Paused == earlier.Paused && (n.Job == "") == (earlier.Job == "")
 }
+
+// isJobTool reports whether a tool answers for a job, which a turn's rules treat apart.
+func isJobTool(name string) bool { return name == "wait_for_job" || name == "cancel_job" }

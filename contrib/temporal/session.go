@@ -113,14 +113,23 @@ func (s *Session) CallAll(ctx workflow.Context, calls []toolbelt.Call) []toolbel
 type unsettledCalls []unsettled
 
 func (u *unsettledCalls) note(res toolbelt.Result, readOnly bool) {
-	if !res.IsError() && res.Job == "" {
+	succeeded := !res.IsError() && res.Job == "" || res.Unshown
+	if succeeded && res.Name != cancelJob { // the job may have had its effect
 		return
 	}
-	isAlike := func(other unsettled) bool { return other.Status == res.Status && other.ReadOnly == readOnly }
+	isAlike := func(other unsettled) bool {
+		return other.Status == res.Status && other.ReadOnly == readOnly && (other.Job == "") == (res.Job == "") &&
+			isJobTool(other.Tool) == isJobTool(res.Name)
+	}
 	if !slices.ContainsFunc(*u, isAlike) {
 		*u = append(*u, unsettled{Tool: fmt.Sprintf("%.200s", res.Name), ReadOnly: readOnly, Status: res.Status, Job: res.Job})
 	}
 }
+
+const cancelJob = "cancel_job"
+
+// isJobTool reports whether a tool answers for a job, which a turn's rules treat apart.
+func isJobTool(name string) bool { return name == "wait_for_job" || name == cancelJob }
 
 func (u *unsettledCalls) hasInterruptedWrite() bool {
 	return slices.ContainsFunc(*u, func(call unsettled) bool { return call.Status == toolbelt.StatusInterrupted && !call.ReadOnly })

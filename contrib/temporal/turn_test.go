@@ -30,12 +30,13 @@ func TestATurnFollowsTheCoresRule(t *testing.T) {
 		calls         []string
 		statuses, ran string
 	}{
-		"a failed write":     {calls: []string{"decline", "ship", "read"}, statuses: "failed skipped ok", ran: "decline read"},
-		"a denied write":     {calls: []string{"refund", "ship"}, statuses: "denied skipped"},
-		"an unknown outcome": {calls: []string{"lose", "ship", "read"}, statuses: "interrupted skipped skipped", ran: "lose"},
-		"a failed read":      {calls: []string{"peek", "ship"}, statuses: "failed ok", ran: "ship"},
-		"an unknown tool":    {calls: []string{"charge", "ship"}, statuses: "unknown_tool skipped"},
-		"independent calls":  {toolbelt.IndependentCalls(), []string{"decline", "lose", "ship"}, "failed interrupted ok", "decline lose ship"},
+		"a failed write":                {calls: []string{"decline", "ship", "read"}, statuses: "failed skipped ok", ran: "decline read"},
+		"a denied write":                {calls: []string{"refund", "ship"}, statuses: "denied skipped"},
+		"an unknown outcome":            {calls: []string{"lose", "ship", "read"}, statuses: "interrupted skipped skipped", ran: "lose"},
+		"a failed read":                 {calls: []string{"peek", "ship"}, statuses: "failed ok", ran: "ship"},
+		"a result that cannot be shown": {calls: []string{"open", "ship"}, statuses: "internal ok", ran: "ship"},
+		"an unknown tool":               {calls: []string{"charge", "ship"}, statuses: "unknown_tool skipped"},
+		"independent calls":             {toolbelt.IndependentCalls(), []string{"decline", "lose", "ship"}, "failed interrupted ok", "decline lose ship"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var observed atomic.Int32
@@ -48,6 +49,7 @@ func TestATurnFollowsTheCoresRule(t *testing.T) {
 			}))
 			peek := func(context.Context) (any, error) { return nil, toolbelt.Errorf("there is nothing to see") }
 			require.NoError(t, shop.Add(tool("peek", peek, toolbelt.ReadOnly())))
+			require.NoError(t, shop.Add(tool("open", func(context.Context) (any, error) { return make(chan int), nil })))
 			s := sceneOf(t, shop.Registry, c.calls...)
 			s.review = func(a toolbelt.Approval) []temporal.Decision { return []temporal.Decision{{ID: a.ID}} }
 			assert.Equal(t, c.statuses, statuses(s.play(t)))

@@ -115,6 +115,7 @@ type reply struct {
 	Media      []media         `json:"media,omitempty"`
 	Reference  string          `json:"reference,omitempty"`
 	Truncated  bool            `json:"truncated,omitempty"`
+	Unshown    bool            `json:"unshown,omitempty"`
 	Final      bool            `json:"final,omitempty"`
 	Reused     bool            `json:"reused,omitempty"`
 	Repairs    []repair        `json:"repairs,omitempty"`
@@ -137,7 +138,7 @@ type repair struct {
 func toReply(res toolbelt.Result) reply {
 	r := reply{
 		Status: res.Status, Text: res.Text, Reference: res.Reference, Job: res.Job,
-		Truncated: res.Truncated, Final: res.Final, Reused: res.Reused, RetryAfter: res.RetryAfter,
+		Truncated: res.Truncated, Unshown: res.Unshown, Final: res.Final, Reused: res.Reused, RetryAfter: res.RetryAfter,
 	}
 	for _, m := range res.Media {
 		r.Media = append(r.Media, media(m))
@@ -155,7 +156,7 @@ func answer(status toolbelt.Status, text string) reply {
 func (r *reply) result(c toolbelt.Call) toolbelt.Result {
 	res := toolbelt.Result{
 		CallID: c.ID, Name: c.Name, Origin: c.Origin, Status: r.Status, Text: r.Text, Reference: r.Reference, Job: r.Job,
-		Truncated: r.Truncated, Final: r.Final, Reused: r.Reused, RetryAfter: r.RetryAfter,
+		Truncated: r.Truncated, Unshown: r.Unshown, Final: r.Final, Reused: r.Reused, RetryAfter: r.RetryAfter,
 	}
 	for _, m := range r.Media {
 		res.Media = append(res.Media, toolbelt.Media(m))

@@ -4,6 +4,7 @@
 package answer
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -178,8 +179,13 @@ func saysNotRun(err error) bool {
 	return errors.Is(err, ErrNotRun)
 }
 
-// ErrUnshown stands for the cause of an outcome from [Voice.Unshowable], where that has been lost.
-var ErrUnshown error = &unshown{errors.New("its result could not be shown")}
+// AsUnshown returns err, which may be nil, as the cause of an outcome from [Voice.Unshowable].
+func AsUnshown(err error) error {
+	if _, isAlready := errors.AsType[*unshown](err); isAlready {
+		return err
+	}
+	return &unshown{cmp.Or(err, errors.New("its result could not be shown"))}
+}
 
 // unshown is the cause of a call that succeeded, but whose result has no text.
 type unshown struct{ error }

@@ -205,6 +205,20 @@ func RunTurns(t *testing.T, play Play) {
 		waited := play(t.Context(), t, shop.Registry, ReplyOf("wait_for_job", `{"id":"`+longID.FindString(texts[0])+`"}`))
 		assert.Contains(t, waited[0], "exported")
 	})
+	t.Run("a job that is cancelled or not found holds later writes", func(t *testing.T) {
+		shop := NewShop(t)
+		shop.AddExport(t)
+		job := longID.FindString(play(t.Context(), t, shop.Registry, Calls("export"))[0])
+		play(t.Context(), t, shop.Registry, ReplyOf("cancel_job", `{"id":"`+job+`"}`, "ship", `{"order":"A-1"}`))
+		play(t.Context(), t, shop.Registry, ReplyOf("wait_for_job", `{"id":"gone"}`, "ship", `{"order":"A-1"}`))
+		assert.Empty(t, shop.Ran())
+	})
+	t.Run("a write whose result cannot be shown holds nothing", func(t *testing.T) {
+		shop := NewShop(t)
+		require.NoError(t, shop.Add(toolbelt.Func("open", "Opens.", func(context.Context, order) (any, error) { return make(chan int), nil })))
+		play(t.Context(), t, shop.Registry, Calls("open", "ship"))
+		assert.Equal(t, "ship", shop.Ran())
+	})
 	t.Run("a cut result can be read on", func(t *testing.T) {
 		reg := toolbelt.NewRegistry(toolbelt.PageResults(time.Hour), toolbelt.MaxResultBytes(budget))
 		require.NoError(t, reg.Add(toolbelt.Func("log", "Reads the log.", func(context.Context, order) (string, error) {
