@@ -37,6 +37,8 @@ func Text(res toolbelt.Result) string {
 type tool struct {
 	reg  *toolbelt.Registry
 	spec toolbelt.Spec
+
+	hasNamesake bool // the framework takes another tool's name for this one's
 }
 
 // wrapAll returns the tools that reg lists now, each as one framework's type.
@@ -56,6 +58,8 @@ func (t tool) call(ctx context.Context, args string) string {
 	switch {
 	case t.spec.Deferred != nil: // the model would be told of tools that the framework never gets
 		call.Problem = "this agent cannot load tools on demand"
+	case t.hasNamesake:
+		call.Problem = "this agent cannot tell apart tools whose names differ only in case; the host must rename one, so tell the user"
 	case strings.TrimSpace(args) == "": // neither framework says why the reply ended
 		call.Problem = EmptyProblem(t.spec)
 	default:
@@ -68,8 +72,19 @@ func (t tool) call(ctx context.Context, args string) string {
 // A LangChainTool is a tools.Tool of github.com/tmc/langchaingo.
 type LangChainTool struct{ tool }
 
-// LangChain returns the tools of reg for langchaingo's agents.
-func LangChain(reg *toolbelt.Registry) []LangChainTool { return wrapAll[LangChainTool](reg) }
+// LangChain returns the tools of reg for langchaingo's agents. Those ignore the case
+// of a name, so tools whose names differ only in case refuse every call.
+func LangChain(reg *toolbelt.Registry) []LangChainTool {
+	tools := wrapAll[LangChainTool](reg)
+	named := map[string]int{}
+	for _, t := range tools {
+		named[strings.ToUpper(t.Name())]++
+	}
+	for i, t := range tools {
+		tools[i].hasNamesake = named[strings.ToUpper(t.Name())] > 1
+	}
+	return tools
+}
 
 // Description includes the input schema, of which langchaingo's agents would
 // otherwise tell the model nothing.

@@ -90,3 +90,14 @@ func TestASearchDoesNotPromiseToolsThatCannotBeCalled(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, text, "cannot load tools")
 }
+
+func TestLangChainRunsNoToolThatItMayHaveMistaken(t *testing.T) {
+	shop := adaptertest.NewShop(t)
+	require.NoError(t, shop.Add(toolbelt.Func("Ship", "Finds a vessel.", func(context.Context, struct{}) (string, error) { return "found", nil })))
+	for _, tool := range adapt.LangChain(shop.Registry) {
+		text, err := tool.Call(t.Context(), `{}`)
+		require.NoError(t, err)
+		assert.Equal(t, strings.EqualFold(tool.Name(), "ship"), strings.Contains(text, "differ only in case"), tool.Name())
+	}
+	assert.Equal(t, "read decline lose", shop.Ran())
+}
