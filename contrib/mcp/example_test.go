@@ -141,6 +141,38 @@ func ExampleAsk() {
 	// Output: Booked row 12, meal: none.
 }
 
+// A tool asks the client which folders the user has open.
+func ExampleAskClient() {
+	folders := func(ctx context.Context, _ struct{}) ([]*sdk.Root, error) {
+		responses, err := mcp.AskClient(ctx, sdk.InputRequestMap{"open": &sdk.ListRootsParams{}})
+		if err != nil {
+			return nil, err
+		}
+		return responses["open"].(*sdk.ListRootsResult).Roots, nil
+	}
+	reg := toolbelt.NewRegistry()
+	if err := reg.Add(toolbelt.Func("folders", "List the open folders.", folders, toolbelt.ReadOnly())); err != nil {
+		log.Fatal(err)
+	}
+	web := httptest.NewServer(mcp.NewServer(reg, mcp.Info{}).Handler(mcp.HTTPOptions{}))
+	defer web.Close()
+
+	ctx := context.Background()
+	client := sdk.NewClient(&sdk.Implementation{Name: "editor"}, nil)
+	client.AddRoots(&sdk.Root{URI: "file:///notes"})
+	session, err := client.Connect(ctx, &sdk.StreamableClientTransport{Endpoint: web.URL}, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer session.Close()
+	res, err := session.CallTool(ctx, &sdk.CallToolParams{Name: "folders"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(res.Content[0].(*sdk.TextContent).Text)
+	// Output: [{"uri":"file:///notes"}]
+}
+
 // A client's user approves a destructive call before it runs.
 func ExampleElicit() {
 	wipe := func(context.Context, struct{}) (string, error) { return "wiped", nil }
