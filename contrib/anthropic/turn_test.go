@@ -55,6 +55,18 @@ func TestRunnerEndsWithAnAnswer(t *testing.T) {
 	})
 }
 
+func TestAnswersThatDifferAreNotFinal(t *testing.T) {
+	eachMode(t, func(t *testing.T, streaming bool) {
+		shop := adaptertest.NewShop(t)
+		shop.AddAnswer(t)
+		play := playIn(streaming)
+		texts := play(t.Context(), t, shop.Registry, adaptertest.ReplyOf("answer", `{"order":"A-1"}`, "answer", `{"order":"B-2"}`))
+		require.Len(t, texts, 2)
+		assert.Contains(t, texts[0], "Give just one")
+		assert.Empty(t, play(t.Context(), t, shop.Registry, adaptertest.Calls("answer", "answer")), "equal answers end the run")
+	})
+}
+
 func TestAFinalResultIsTheLastMessage(t *testing.T) {
 	finish := toolbelt.Func("finish", "Finishes.", func(context.Context, node) (toolbelt.Output, error) {
 		return toolbelt.Output{Value: "all \"done\"\n<now>", Final: true}, nil

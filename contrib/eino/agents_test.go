@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cloudwego/eino-ext/components/model/openai"
 	"github.com/cloudwego/eino/adk"
@@ -306,6 +307,40 @@ func TestAnAnswerBesideParallelReadsIsRefused(t *testing.T) {
 		assert.Contains(t, texts[1], "send it alone")
 		assert.Empty(t, kind.play(streamed)(t.Context(), t, reads, adaptertest.Calls("answer")))
 	})
+}
+
+func TestAnswersThatDifferAreNotFinal(t *testing.T) {
+	eachAgent(t, func(t *testing.T, kind agentKind, streamed bool) {
+		shop := adaptertest.NewShop(t)
+		shop.AddAnswer(t)
+		play := kind.play(streamed)
+		texts := play(t.Context(), t, shop.Registry, adaptertest.ReplyOf("answer", `{"order":"A-1"}`, "answer", `{"order":"B-2"}`))
+		require.Len(t, texts, 2)
+		assert.Contains(t, texts[0], "give just one")
+		assert.Empty(t, play(t.Context(), t, shop.Registry, adaptertest.Calls("answer", "answer")), "equal answers end the agent")
+	})
+}
+
+func TestWaitingForAJobKeepsTheTurnRule(t *testing.T) {
+	shop := adaptertest.NewShop(t)
+	answered := make(chan struct{})
+	peek := func(context.Context, struct{}) (any, error) { return nil, toolbelt.Errorf("there is nothing to see") }
+	open := func(context.Context, struct{}) (any, error) {
+		<-answered
+		return make(chan int), nil
+	}
+	require.NoError(t, shop.Add(
+		toolbelt.Func("peek", "Fails.", peek, toolbelt.ReadOnly()),
+		toolbelt.Func("open", "Has a result that cannot be shown.", open, toolbelt.Background(time.Millisecond))))
+	job := shop.Call(t.Context(), toolbelt.Call{Name: "open", Args: `{}`}).Job
+	close(answered)
+	require.NoError(t, shop.Drain(t.Context()))
+	play := agentKinds["adk"].play(false)
+
+	play(t.Context(), t, shop.Registry, adaptertest.ReplyOf("peek", `{}`, "functions.wait_for_job", `{"id":"gone"}`, "ship", `{}`))
+	assert.Empty(t, shop.Ran(), "a job that is not found holds later writes")
+	play(t.Context(), t, shop.Registry, adaptertest.ReplyOf("wait_for_job", `{"id":"`+job+`"}`, "ship", `{}`))
+	assert.Equal(t, "ship", shop.Ran(), "one that has succeeded does not")
 }
 
 func TestOnDemandIsRefused(t *testing.T) {

@@ -38,8 +38,12 @@ func newNode(reg *toolbelt.Registry, specs []toolbelt.Spec) *node {
 	return n
 }
 
-// earlyAnswer is why a final answer is refused. Eino cannot be made to run it last, and it stands only if the other calls succeed.
-const earlyAnswer = "a final answer must wait for the results of the other calls; read those, and then send it alone"
+// Why a final answer is refused.
+const (
+	// Eino cannot be made to run it last, and it stands only if the other calls succeed.
+	earlyAnswer  = "a final answer must wait for the results of the other calls; read those, and then send it alone"
+	oneOfSeveral = "you gave several final answers at once; give just one"
+)
 
 const cannotPause = " did not run: it must wait for an answer from the host, and cannot while calls of its turn share an id. Send it again, alone."
 
@@ -68,8 +72,8 @@ func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (toolb
 		call.Incomplete = true
 	case overtakes:
 		call.Problem = overtaking
-	case place.isEarly:
-		call.Problem = earlyAnswer
+	case place.problem != "":
+		call.Problem = place.problem
 	case place.ending == unknownEnding && strings.TrimSpace(args) == "":
 		call.Problem = adapt.EmptyProblem(spec)
 	default:

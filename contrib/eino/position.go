@@ -33,6 +33,14 @@ func (r reply) calls(yield func(int, callName) bool) {
 	}
 }
 
+// argumentsAt returns the arguments of the call with this index.
+func (r reply) argumentsAt(i int) string {
+	if r.classic != nil {
+		return (*r.classic).ToolCalls[i].Function.Arguments
+	}
+	return (*r.agentic).ContentBlocks[i].FunctionToolCall.Arguments
+}
+
 // hasEqualIDs reports whether two calls share an id. Eino keeps results by id, so it would
 // confuse theirs on resuming a checkpoint, and when one of them is to end the agent.
 func (r reply) hasEqualIDs() bool {

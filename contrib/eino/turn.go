@@ -16,7 +16,7 @@ import (
 // notesKey, in a reply's Extra, has its notes as JSON.
 const notesKey = "toolbelt:turn"
 
-// A note is about a call that bears on later ones, since it has not succeeded.
+// A note is about a call that bears on later ones, since it has not succeeded or has cancelled a job.
 type note struct {
 	Index    int             `json:"index"` // in the reply
 	Tool     string          `json:"tool"`
@@ -56,7 +56,7 @@ type place struct {
 	ending   ending
 	earlier  []note
 	wasNoted bool         // the call itself has a note, from before an interrupt
-	isEarly  bool         // the call is a final answer that cannot stand beside the others
+	problem  string       // why the call, a final answer, cannot stand beside the others
 	state    reflect.Type // of what holds the reply
 }
 
@@ -80,7 +80,9 @@ func (n *node) locate(ctx context.Context) place {
 		p.found = true
 		p.state = state
 		p.ending = r.endingOf(at)
-		p.isEarly = n.isAnswer(call) && (n.mayEndLater(r, at) || r.hasEqualIDs())
+		if n.isAnswer(call) {
+			p.problem = n.answerProblem(r, at)
+		}
 		for _, earlier := range r.notes() {
 			switch {
 			case at.owns(earlier):
@@ -96,6 +98,28 @@ func (n *node) locate(ctx context.Context) place {
 func (n *node) isAnswer(call callName) bool {
 	spec := n.specs[call.tool]
 	return spec != nil && spec.IsAnswer
+}
+
+// answerProblem returns why the final answer at this position cannot stand, or "".
+func (n *node) answerProblem(r reply, at position) string {
+	switch {
+	case n.mayEndLater(r, at) || r.hasEqualIDs():
+		return earlyAnswer
+	case n.answersDiffer(r):
+		return oneOfSeveral
+	}
+	return ""
+}
+
+func (n *node) answersDiffer(r reply) bool {
+	type answer struct{ tool, args string }
+	answers := map[answer]bool{}
+	for i, call := range r.calls {
+		if n.isAnswer(call) {
+			answers[answer{call.tool, r.argumentsAt(i)}] = true
+		}
+	}
+	return len(answers) > 1
 }
 
 // mayEndLater reports whether a call that is not an answer may end after the one at this position.
@@ -147,8 +171,12 @@ func (p place) turn() *toolbelt.Turn {
 
 // record notes the call's result, for those after it.
 func (p place) record(ctx context.Context, spec toolbelt.Spec, res toolbelt.Result) {
+	if isJobTool(spec.Name) {
+		res.Name = spec.Name // however the model spelled it
+	}
+	succeeded := !res.IsError() && res.Job == "" || res.Unshown
 	switch {
-	case res.IsError() && !res.Unshown || res.Job != "" || isJobTool(spec.Name):
+	case !succeeded || res.Name == cancelJob: // the job may have had its effect
 		p.replaceNote(ctx, &note{Tool: res.Name, Status: res.Status, ReadOnly: spec.ReadOnly, Job: res.Job, Parked: res.Parked != nil})
 	case p.wasNoted:
 		p.replaceNote(ctx, nil)
@@ -185,5 +213,7 @@ func (n *note) repeats(earlier note) bool {
 		n.Parked == earlier.Parked && n.Paused == earlier.Paused && (n.Job == "") == (earlier.Job == "")
 }
 
+const cancelJob = "cancel_job"
+
 // isJobTool reports whether a tool answers for a job, which a turn's rules treat apart.
-func isJobTool(name string) bool { return name == "wait_for_job" || name == "cancel_job" }
+func isJobTool(name string) bool { return name == "wait_for_job" || name == cancelJob }

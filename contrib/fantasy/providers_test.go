@@ -156,6 +156,17 @@ func TestAnAnswerIsJudgedAfterTheOtherCalls(t *testing.T) {
 	}
 }
 
+func TestAnswersThatDifferAreNotFinal(t *testing.T) {
+	eachSetup(t, func(t *testing.T, s setup) {
+		shop := adaptertest.NewShop(t)
+		shop.AddAnswer(t)
+		texts := s.play(t.Context(), t, shop.Registry, adaptertest.ReplyOf("answer", `{"order":"A-1"}`, "answer", `{"order":"B-2"}`))
+		require.Len(t, texts, 2)
+		assert.Contains(t, texts[0], "give just one")
+		assert.Empty(t, s.play(t.Context(), t, shop.Registry, adaptertest.Calls("answer", "answer")), "equal answers end the agent")
+	})
+}
+
 func TestANumberThatNoFloatHoldsIsAnsweredByTheRegistry(t *testing.T) {
 	shop := adaptertest.NewShop(t)
 	texts := setup{provider: "openai"}.play(t.Context(), t, shop.Registry, adaptertest.ReplyOf("ship", `{"order":[1e999,2]}`, "ship", `{}`))

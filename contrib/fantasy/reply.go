@@ -107,12 +107,24 @@ func (r *reply) expect(ctx context.Context, call toolbelt.Call, end ending) (nam
 func (r *reply) add(s *step) {
 	r.run.steps = append(r.run.steps, s)
 	if s.isAnswer() {
-		r.answers = append(r.answers, s)
+		r.addAnswer(s)
 		return
 	}
 	// An answer has the calls after it made first. This one would then run before a call of the host's.
 	for _, answer := range r.answers[:r.followed] {
 		answer.call.Problem = "a final answer must come after the other calls"
+	}
+}
+
+// addAnswer refuses all of the reply's answers once two of them differ.
+func (r *reply) addAnswer(s *step) {
+	r.answers = append(r.answers, s)
+	differs := func(other *step) bool { return other.call.Name != s.call.Name || other.call.Args != s.call.Args }
+	if !slices.ContainsFunc(r.answers, differs) {
+		return
+	}
+	for _, answer := range r.answers {
+		answer.call.Problem = "you gave several final answers at once; give just one"
 	}
 }
 

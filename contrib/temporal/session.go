@@ -71,6 +71,7 @@ func (s *Session) CallAll(ctx workflow.Context, calls []toolbelt.Call) []toolbel
 	results := make([]toolbelt.Result, len(calls))
 	plans := make([]plan, len(calls))
 	var earlier unsettledCalls
+	var answers []int // the positions of the calls to an Answer, which wait for the end
 	reading := 0
 	// Reads end by themselves when ctx is cancelled, and each must leave its result.
 	patient, _ := workflow.NewDisconnectedContext(ctx)
@@ -83,27 +84,35 @@ func (s *Session) CallAll(ctx workflow.Context, calls []toolbelt.Call) []toolbel
 			r := answer(toolbelt.StatusSkipped, p.Tool+" did not run, because the outcome of an earlier call is unknown.")
 			results[i] = r.result(c)
 		case p.IsAnswer:
+			answers = append(answers, i)
 		case p.ReadOnly:
 			awaitReads(maxParallel - 1)
 			reading++
 			workflow.Go(ctx, func(ctx workflow.Context) {
 				results[i] = s.call(ctx, p, c, earlier)
-				earlier.note(results[i], true)
+				earlier.note(p, results[i])
 				reading--
 			})
 		default:
 			awaitReads(0)
 			results[i] = s.call(ctx, p, c, earlier)
-			earlier.note(results[i], false)
+			earlier.note(p, results[i])
 		}
 	}
 	awaitReads(0)
 
-	for i, p := range plans {
-		if p.IsAnswer {
-			results[i] = s.call(ctx, p, calls[i], earlier)
-			earlier.note(results[i], true)
+	differsFromFirst := func(i int) bool {
+		first := calls[answers[0]]
+		return calls[i].Name != first.Name || calls[i].Args != first.Args
+	}
+	areSeveral := slices.ContainsFunc(answers, differsFromFirst)
+	for _, i := range answers {
+		c := calls[i]
+		if areSeveral {
+			c.Problem = "you gave several final answers at once; give just one"
 		}
+		results[i] = s.call(ctx, plans[i], c, earlier)
+		earlier.note(plans[i], results[i])
 	}
 	return results
 }
@@ -112,17 +121,20 @@ func (s *Session) CallAll(ctx workflow.Context, calls []toolbelt.Call) []toolbel
 // kind. They go with each later call, and the worker's registry decides what they hold back.
 type unsettledCalls []unsettled
 
-func (u *unsettledCalls) note(res toolbelt.Result, readOnly bool) {
+func (u *unsettledCalls) note(p plan, res toolbelt.Result) {
+	if isJobTool(p.Tool) {
+		res.Name = p.Tool // however the model spelled it
+	}
 	succeeded := !res.IsError() && res.Job == "" || res.Unshown
 	if succeeded && res.Name != cancelJob { // the job may have had its effect
 		return
 	}
 	isAlike := func(other unsettled) bool {
-		return other.Status == res.Status && other.ReadOnly == readOnly && (other.Job == "") == (res.Job == "") &&
+		return other.Status == res.Status && other.ReadOnly == p.ReadOnly && (other.Job == "") == (res.Job == "") &&
 			isJobTool(other.Tool) == isJobTool(res.Name)
 	}
 	if !slices.ContainsFunc(*u, isAlike) {
-		*u = append(*u, unsettled{Tool: fmt.Sprintf("%.200s", res.Name), ReadOnly: readOnly, Status: res.Status, Job: res.Job})
+		*u = append(*u, unsettled{Tool: fmt.Sprintf("%.200s", res.Name), ReadOnly: p.ReadOnly, Status: res.Status, Job: res.Job})
 	}
 }
 

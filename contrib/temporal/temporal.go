@@ -58,7 +58,8 @@ type Tools struct {
 
 // New returns the tools of reg. Those that it lists now have the activity type
 // "toolbelt.tool.NAME". Calls to any other, such as one that is added later or
-// visible only to some callers, share "toolbelt.call".
+// visible only to some callers, share "toolbelt.call". A view from
+// [toolbelt.Registry.OnDemand] is refused.
 func New(reg *toolbelt.Registry, o Options) (*Tools, error) {
 	switch {
 	case reg == nil:
@@ -78,6 +79,9 @@ func New(reg *toolbelt.Registry, o Options) (*Tools, error) {
 	all := slices.Concat(reg.Specs(), reg.Unlisted())
 	t.fingerprint = fingerprintOf(all)
 	for _, spec := range all {
+		if spec.Deferred != nil {
+			return nil, errOnDemand
+		}
 		if t.wouldExpose(spec) {
 			return nil, fmt.Errorf("temporal: tool %q: %w", spec.Name, errSecrets)
 		}
@@ -91,6 +95,9 @@ func New(reg *toolbelt.Registry, o Options) (*Tools, error) {
 	}
 	return t, nil
 }
+
+var errOnDemand = errors.New("temporal: a view from OnDemand keeps what one conversation has loaded in one process, " +
+	"so workflows and workers cannot share it; give New the whole registry, and choose the tools to show with Search")
 
 var errSecrets = errors.New("its secret arguments would be in the workflow's history in clear; " +
 	"give the Temporal client a codec that encrypts payloads, and set Options.EncryptedPayloads")

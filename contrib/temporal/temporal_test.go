@@ -337,4 +337,9 @@ func TestNewReportsMistakes(t *testing.T) {
 	require.NoError(t, forgetful.Add(toolbelt.Func("refund", "", refund, toolbelt.MaxUses(1, toolbelt.Shared))))
 	_, err = temporal.New(forgetful, temporal.Options{})
 	assert.ErrorContains(t, err, "UseStore")
+
+	view, err := registry(t, toolbelt.Func("refund", "", refund)).OnDemand()
+	require.NoError(t, err)
+	_, err = temporal.New(view, temporal.Options{})
+	assert.ErrorContains(t, err, "OnDemand")
 }

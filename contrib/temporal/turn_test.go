@@ -236,3 +236,34 @@ func TestJobsAndAnswers(t *testing.T) {
 		})
 	}
 }
+
+func TestAnswersThatDifferAreNotFinal(t *testing.T) {
+	t.Parallel()
+	for second, isFinal := range map[string]bool{`{"order":"A-1"}`: true, `{"order":"B-2"}`: false} {
+		shop := adaptertest.NewShop(t)
+		shop.AddAnswer(t)
+		s := sceneOf(t, shop.Registry)
+		s.calls = adaptertest.ReplyOf("answer", `{"order":"A-1"}`, "answer", second).Calls
+		for _, res := range s.play(t) {
+			assert.Equal(t, isFinal, res.Final, res.Text)
+		}
+	}
+}
+
+func TestARespelledJobToolHoldsLaterWrites(t *testing.T) {
+	t.Parallel()
+	shop := adaptertest.NewShop(t)
+	shop.AddExport(t)
+	peek := func(context.Context) (any, error) { return nil, toolbelt.Errorf("there is nothing to see") }
+	require.NoError(t, shop.Add(tool("peek", peek, toolbelt.ReadOnly())))
+	job := sceneOf(t, shop.Registry, "export").play(t)[0].Job
+
+	for want, reply := range map[string]adaptertest.Reply{
+		"ok skipped":            adaptertest.ReplyOf("functions.cancel_job", `{"id":"`+job+`"}`, "ship", `{}`),
+		"failed failed skipped": adaptertest.ReplyOf("peek", `{}`, "functions.wait_for_job", `{"id":"gone"}`, "ship", `{}`),
+	} {
+		s := sceneOf(t, shop.Registry)
+		s.calls = reply.Calls
+		assert.Equal(t, want, statuses(s.play(t)))
+	}
+}
