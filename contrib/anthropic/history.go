@@ -2,6 +2,7 @@ package anthropic
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 
@@ -75,6 +76,28 @@ func keepExact(params *anthropic.BetaToolRunnerParams, call *anthropic.BetaConte
 			block.OfToolUse.Input = call.Input
 		}
 	}
+}
+
+// hasRoundedCall reports whether a call before the latest reply has a number that the SDK may
+// have rounded, as it does when it decodes a stored conversation. The model may copy that.
+func hasRoundedCall(params *anthropic.BetaToolRunnerParams) bool {
+	if params == nil {
+		return false
+	}
+	isRounded := func(block anthropic.BetaContentBlockParamUnion) bool {
+		return block.OfToolUse != nil && hasLargeNumber(block.OfToolUse.Input)
+	}
+	isEarlier := false
+	for _, message := range slices.Backward(params.Messages) {
+		if message.OfAssistant == nil {
+			continue
+		}
+		if isEarlier && slices.ContainsFunc(message.OfAssistant.Content, isRounded) {
+			return true
+		}
+		isEarlier = true
+	}
+	return false
 }
 
 // offeredBy returns the names of the tools that a runner offers the model now.

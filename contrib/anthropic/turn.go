@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/adapt"
 )
 
 // A turn holds the calls that one reply makes, but for those to the host's other tools.
@@ -46,6 +48,7 @@ func (d *dispatcher) newTurn(message *anthropic.BetaMessage) *turn {
 	}
 	streamed := d.streamedCalls(blocks)
 	offered := offeredBy(params)
+	readsRounded := sync.OnceValue(func() bool { return hasRoundedCall(params) })
 	for _, block := range blocks {
 		_, ours := d.specs[block.Name]
 		switch {
@@ -56,6 +59,9 @@ func (d *dispatcher) newTurn(message *anthropic.BetaMessage) *turn {
 			t.expect(s, block.Input)
 			if s.isRounded {
 				keepExact(params, block)
+			}
+			if s.isRounded && readsRounded() {
+				s.call.Problem = adapt.RoundedProblem(s.call.Args)
 			}
 		}
 	}

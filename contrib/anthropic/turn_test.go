@@ -203,6 +203,30 @@ func (w wrapper) Execute(ctx context.Context, input json.RawMessage) ([]anthropi
 	return w.BetaTool.Execute(ctx, w.before(input))
 }
 
+func TestAnIDThatAStoredConversationHasRoundedIsRefused(t *testing.T) {
+	eachMode(t, func(t *testing.T, streaming bool) {
+		var entered []int64
+		reg := registry(t, ledger(&entered))
+		messages, err := drive(t.Context(), t, reg, &scripted{name: "enter", args: []string{`{"id":9007199254740993}`}}, streaming, question())
+		require.NoError(t, err)
+		stored, err := json.Marshal(append(messages, question().Messages...))
+		require.NoError(t, err)
+		params := question()
+		params.Messages = nil
+		require.NoError(t, json.Unmarshal(stored, &params.Messages))
+
+		m := &scripted{name: "enter", args: []string{`{"id":9007199254740992}`}}
+		_, err = drive(t.Context(), t, reg, m, streaming, params)
+		require.NoError(t, err)
+		assert.Contains(t, m.requests[0], `"input":{"id":9007199254740992}`)
+		assert.Contains(t, textsOf(m.results)[0], "may have been rounded")
+		assert.Equal(t, []int64{9007199254740993}, entered)
+
+		run(t, reg, &scripted{name: "enter", args: []string{`{"id":9007199254740992}`, `{"id":9007199254740994}`}}, streaming)
+		assert.Len(t, entered, 3, "in a conversation with nothing rounded, such ids are exact")
+	})
+}
+
 func TestAWrapperChangesNeitherOrderNorValues(t *testing.T) {
 	delayFirst := func(d time.Duration) func(json.RawMessage) json.RawMessage {
 		return func(input json.RawMessage) json.RawMessage {
