@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/adapt"
 	"github.com/toolbelt/toolbelt/contrib/mcp/internal/client"
 	"github.com/toolbelt/toolbelt/contrib/mcp/internal/result"
 )
@@ -88,8 +89,12 @@ func (s *Server) prepare(c *call, params *sdk.CallToolParamsRaw) (func(context.C
 	if args == "" { // MCP lets a client leave them out, so that is no slip
 		args = "{}"
 	}
+	problem := ""
+	if params.Meta[client.ExactNumbersKey] != true { // many clients pass numbers through a float64
+		problem = adapt.RoundedProblem(args)
+	}
 	return func(ctx context.Context) toolbelt.Result {
-		return s.reg.Call(ctx, toolbelt.Call{ID: c.id, Name: c.name(), Args: args})
+		return s.reg.Call(ctx, toolbelt.Call{ID: c.id, Name: c.name(), Args: args, Problem: problem})
 	}, nil
 }
 

@@ -141,36 +141,46 @@ func ExampleAsk() {
 	// Output: Booked row 12, meal: none.
 }
 
-// A tool asks the client which folders the user has open.
+// A tool offers the user a link, for a step that must not pass through the client.
 func ExampleAskClient() {
-	folders := func(ctx context.Context, _ struct{}) ([]*sdk.Root, error) {
-		responses, err := mcp.AskClient(ctx, sdk.InputRequestMap{"open": &sdk.ListRootsParams{}})
+	pay := func(ctx context.Context, _ struct{}) (string, error) {
+		link := &sdk.ElicitParams{Mode: "url", Message: "Pay for your order.", URL: "https://example.com/pay/7", ElicitationID: "pay-7"}
+		responses, err := mcp.AskClient(ctx, sdk.InputRequestMap{"link": link})
 		if err != nil {
-			return nil, err
+			return "", err
 		}
-		return responses["open"].(*sdk.ListRootsResult).Roots, nil
+		if responses["link"].(*sdk.ElicitResult).Action != "accept" {
+			return "", mcp.ErrDeclined
+		}
+		return "The user has opened the payment page.", nil
 	}
 	reg := toolbelt.NewRegistry()
-	if err := reg.Add(toolbelt.Func("folders", "List the open folders.", folders, toolbelt.ReadOnly())); err != nil {
+	if err := reg.Add(toolbelt.Func("pay", "Have the user pay.", pay)); err != nil {
 		log.Fatal(err)
 	}
 	web := httptest.NewServer(mcp.NewServer(reg, mcp.Info{}).Handler(mcp.HTTPOptions{}))
 	defer web.Close()
 
+	user := func(_ context.Context, req *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
+		fmt.Println(req.Params.Message, req.Params.URL)
+		return &sdk.ElicitResult{Action: "accept"}, nil
+	}
+	opensLinks := &sdk.ClientCapabilities{Elicitation: &sdk.ElicitationCapabilities{URL: &sdk.URLElicitationCapabilities{}}}
 	ctx := context.Background()
-	client := sdk.NewClient(&sdk.Implementation{Name: "editor"}, nil)
-	client.AddRoots(&sdk.Root{URI: "file:///notes"})
+	client := sdk.NewClient(&sdk.Implementation{Name: "editor"}, &sdk.ClientOptions{ElicitationHandler: user, Capabilities: opensLinks})
 	session, err := client.Connect(ctx, &sdk.StreamableClientTransport{Endpoint: web.URL}, nil)
 	if err != nil {
 		log.Fatal(err)
 	}
 	defer session.Close()
-	res, err := session.CallTool(ctx, &sdk.CallToolParams{Name: "folders"})
+	res, err := session.CallTool(ctx, &sdk.CallToolParams{Name: "pay"})
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(res.Content[0].(*sdk.TextContent).Text)
-	// Output: [{"uri":"file:///notes"}]
+	// Output:
+	// Pay for your order. https://example.com/pay/7
+	// The user has opened the payment page.
 }
 
 // A client's user approves a destructive call before it runs.

@@ -60,6 +60,15 @@ func TestImportKeepsTheContract(t *testing.T) {
 	})
 }
 
+// A registry repairs an id in quotes to a number, so its client could not follow a refusal's advice.
+func TestAnImportedToolTakesAnIDThatLooksRounded(t *testing.T) {
+	eachLink(t, func(t *testing.T, l link) {
+		reg, _ := imported(t, l.transport(t, calculator()), mcp.ImportOptions{})
+		res := reg.Call(t.Context(), toolbelt.Call{Name: "sum", Args: `{"numbers":["1234567890123456800"]}`})
+		assert.Equal(t, "1234567890123456800", res.Text)
+	})
+}
+
 func TestImportReadsAllPagesAndSkipsBrokenTools(t *testing.T) {
 	const schema = `{"type":"object","properties":{"z":{"enum":[9007199254740993]},"a":{"type":"string"}}}`
 	pages := map[string]string{

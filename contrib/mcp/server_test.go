@@ -23,7 +23,7 @@ import (
 
 func TestServerKeepsTheContract(t *testing.T) {
 	eachLink(t, func(t *testing.T, l link) {
-		adaptertest.Run(t, adaptertest.Adapter{OnlyJSON: true, Connect: func(t *testing.T, reg *toolbelt.Registry) adaptertest.Call {
+		adaptertest.Run(t, adaptertest.Adapter{OnlyJSON: true, HidesProvider: true, Connect: func(t *testing.T, reg *toolbelt.Registry) adaptertest.Call {
 			session := l.connect(t, reg, nil)
 			return func(ctx context.Context, name, args string) (string, bool) {
 				res, err := session.CallTool(ctx, &sdk.CallToolParams{Name: name, Arguments: json.RawMessage(args)})

@@ -38,6 +38,9 @@ func registerMethods(client *sdk.Client) error {
 	return nil
 }
 
+// ExactNumbersKey, in a call's _meta, says that the client has rounded no number in its arguments.
+const ExactNumbersKey = "toolbelt/exactNumbers"
+
 // Params has the parameters of all the methods.
 type Params struct {
 	sdk.ParamsBase
@@ -73,10 +76,14 @@ type Request struct {
 // Send sends a request once, and returns its result as the server wrote it.
 // If the failure shows that the connection is of no more use, it is marked as lost.
 func (c *Conn) Send(ctx context.Context, req Request) (json.RawMessage, *Failure) {
+	req.Params.Meta = sdk.Meta{}
+	if req.Method == CallTool {
+		req.Params.Meta[ExactNumbersKey] = true
+	}
 	if req.Progress != nil {
 		token, stop := c.listen(req.Progress)
 		defer stop()
-		req.Params.Meta = sdk.Meta{"progressToken": token}
+		req.Params.Meta["progressToken"] = token
 	}
 	trip := &trip{request: &req}
 	tripContext := context.WithValue(ctx, tripKey{}, trip)
