@@ -2,6 +2,7 @@ package temporal
 
 import (
 	"context"
+	"encoding/json"
 	"math"
 	"sync"
 	"time"
@@ -40,6 +41,13 @@ func (t *Tools) serve(ctx context.Context, req request) (reply, error) {
 		r = interrupted(subject(spec), false)
 	case res.Parked != nil:
 		r.Question = ask(res.Parked)
+	case spec.IsAnswer && res.Final:
+		value, err := json.Marshal(res.Value)
+		if err != nil {
+			activity.GetLogger(ctx).Error("cannot write an answer as JSON", "tool", spec.Name, "error", err)
+			return answer(toolbelt.StatusInternal, spec.Name+" was not taken as final, because it could not be kept."), nil
+		}
+		r.Answer = value
 	}
 	if !fits(r, t.options.MaxPayloadBytes) {
 		r.dropMedia()

@@ -53,9 +53,10 @@ func caller(ctx workflow.Context) string {
 // is decided or expires. [toolbelt.MaxUses] counts over the workflow, with the
 // runs that continue it. The counts are in the registry's [toolbelt.Store].
 //
-// The result has no Value. Its Err is Temporal's error or else repeats Text; the
-// worker's log has a private cause under Reference. Cancellation is a result
-// too, so check ctx.Err before you go on.
+// Only a [toolbelt.Answer] has a Value, which is a [encoding/json.RawMessage]. A
+// result's Err is Temporal's error or else repeats Text; the worker's log has a
+// private cause under Reference. Cancellation is a result too, so check ctx.Err
+// before you go on.
 func (s *Session) Call(ctx workflow.Context, c toolbelt.Call) toolbelt.Result {
 	return s.call(ctx, s.tools.plan(ctx, c.Name), c, nil)
 }

@@ -7,8 +7,8 @@
 // process, lists approvals with [Pending] and answers them with [Decide].
 //
 // A workflow's history holds the arguments as the model sent them, and the text
-// and media of results. It never holds a result's Value or a private error. A tool
-// with secret arguments needs [Options.EncryptedPayloads].
+// and media of results. It never holds a private error, or any Value but that of a
+// [toolbelt.Answer]. A tool with secret arguments needs [Options.EncryptedPayloads].
 package temporal
 
 import (

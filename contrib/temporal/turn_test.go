@@ -3,6 +3,7 @@ package temporal_test
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"os"
 	"runtime"
@@ -266,4 +267,22 @@ func TestARespelledJobToolHoldsLaterWrites(t *testing.T) {
 		s.calls = reply.Calls
 		assert.Equal(t, want, statuses(s.play(t)))
 	}
+}
+
+func TestAWorkflowGetsAnAnswerWhole(t *testing.T) {
+	t.Parallel()
+	type report struct {
+		ID   int64  `json:"id"`
+		Body string `json:"body"`
+	}
+	body := strings.Repeat("x", 100_000)
+	s := sceneOf(t, registry(t, toolbelt.Answer[report]("report", "")))
+	s.script = func(ctx workflow.Context, session *temporal.Session) []toolbelt.Result {
+		res := session.Call(ctx, toolbelt.Call{Name: "report", Args: `{"id":"9007199254740993","body":"` + body + `"}`})
+		value, _ := res.Value.(json.RawMessage)
+		return []toolbelt.Result{res, {Text: string(value)}}
+	}
+	results := s.play(t)
+	assert.True(t, results[0].Final && results[0].Truncated)
+	assert.Equal(t, `{"id":9007199254740993,"body":"`+body+`"}`, results[1].Text)
 }

@@ -117,6 +117,7 @@ type reply struct {
 	Truncated  bool            `json:"truncated,omitempty"`
 	Unshown    bool            `json:"unshown,omitempty"`
 	Final      bool            `json:"final,omitempty"`
+	Answer     json.RawMessage `json:"answer,omitempty"` // the value of a toolbelt.Answer, which Text may cut
 	Reused     bool            `json:"reused,omitempty"`
 	Repairs    []repair        `json:"repairs,omitempty"`
 	RetryAfter time.Duration   `json:"retryAfter,omitempty"`
@@ -163,6 +164,9 @@ func (r *reply) result(c toolbelt.Call) toolbelt.Result {
 	}
 	for _, fix := range r.Repairs {
 		res.Repairs = append(res.Repairs, toolbelt.Repair(fix))
+	}
+	if r.Answer != nil {
+		res.Value = r.Answer
 	}
 	if res.IsError() {
 		res.Err = errors.New(r.Text)
