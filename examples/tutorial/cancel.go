@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
@@ -18,12 +20,13 @@ func cancelOrder(ctx context.Context, in OrderArgs) (Order, error) {
 
 var cancelTool = toolbelt.Func("cancel_order", "Stop an order and refund it.", cancelOrder, toolbelt.Destructive())
 
+var terminal = bufio.NewReader(os.Stdin)
+
 // askUser has the person at the terminal decide on a call.
 func askUser(ctx context.Context, a toolbelt.Approval) (toolbelt.Decision, error) {
 	fmt.Printf("Run %s with %s? [y/n] ", a.Tool, a.Args)
-	var answer string
-	_, err := fmt.Scanln(&answer)
-	answer = strings.ToLower(answer)
+	line, err := terminal.ReadString('\n')
+	answer := strings.ToLower(strings.TrimSpace(line))
 	if err != nil || (answer != "y" && answer != "yes") {
 		return toolbelt.Deny("The user said no."), nil
 	}
