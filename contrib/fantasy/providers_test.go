@@ -100,7 +100,7 @@ func (s setup) play(ctx context.Context, t *testing.T, reg *toolbelt.Registry, r
 func TestRealProvidersKeepTheContract(t *testing.T) {
 	eachSetup(t, func(t *testing.T, s setup) {
 		adaptertest.Run(t, adaptertest.Adapter{
-			NoErrorFlag: true, OnlyJSON: s.carriesOnlyJSON(), Decodes: s.provider == "google", HidesProvider: s.provider != "anthropic",
+			NoErrorFlag: true, OnlyJSON: s.carriesOnlyJSON(), Decodes: s.provider == "google", HidesProvider: true,
 			Connect: func(t *testing.T, reg *toolbelt.Registry) adaptertest.Call {
 				return func(ctx context.Context, name, args string) (string, bool) {
 					return s.play(ctx, t, reg, adaptertest.ReplyOf(name, args))[0], false

@@ -91,10 +91,9 @@ func (r *reply) expect(ctx context.Context, call toolbelt.Call, end ending) (nam
 		return call.Name, orEmptyObject(call.Args)
 	}
 
-	switch {
-	case r.isFrom("google"):
+	if r.isFrom("google") {
 		call = asGeminiSentIt(call)
-	case !r.isClaude(): // Gemini or Ollama may be behind any of the others
+	} else { // Gemini or Ollama may be behind OpenAI's formats, and Fantasy shows Claude its earlier calls rounded
 		call.Problem = adapt.RoundedProblem(call.Args)
 	}
 	if end == unknownEnding && isBlank(call.Args) {
