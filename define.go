@@ -319,7 +319,8 @@ func bind(c *Callable, name string, inherits []Option, shared *shared, inView bo
 	b.spec = c.spec
 	b.spec.Name = name
 	b.spec.Timeout = b.timeout
-	b.spec.CountsInMemory = b.store == nil && slices.ContainsFunc(b.limits, func(l policy.Limit) bool { return l.Kind == policy.Uses })
+	countsUses := func(l policy.Limit) bool { return l.Kind == policy.Uses }
+	b.spec.CountsInMemory = b.store == nil && slices.ContainsFunc(b.limits, countsUses)
 	b.entry = catalog.Tool[*binding]{
 		Name: name, Portable: names.Portable(name), Description: b.spec.Description, Schema: b.spec.InputSchema,
 		Keywords: c.keywords, Rules: b.visibility, ExactName: b.noRepair, Value: b,

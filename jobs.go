@@ -161,7 +161,8 @@ func (r *Request) handleInBackground(ctx context.Context) answer.Outcome {
 	r.rare.job = job
 	listen, _ := ctx.Value(progressKey).(func(context.Context, Progress))
 	ctx = WithProgress(ctx, func(ctx context.Context, p Progress) {
-		kept := answer.Progress{Done: finite(p.Done), Total: finite(p.Total), Message: safetext.Prefix(p.Message, answer.MaxProgressBytes)}
+		message := safetext.Prefix(p.Message, answer.MaxProgressBytes)
+		kept := answer.Progress{Done: finite(p.Done), Total: finite(p.Total), Message: message}
 		if job.Report(kept) && listen != nil {
 			listen(ctx, p)
 		}

@@ -67,7 +67,8 @@ func (r *Registry) addPageReader() error {
 	if pages.Store == nil {
 		pages.Store = base.shared.memory
 	}
-	reader, err := r.bind(Func(answer.ReadMore, answer.ReadMoreDescription, pages.Read, ReadOnly(), builtIn()), answer.ReadMore, nil)
+	tool := Func(answer.ReadMore, answer.ReadMoreDescription, pages.Read, ReadOnly(), builtIn())
+	reader, err := r.bind(tool, answer.ReadMore, nil)
 	if err != nil {
 		return err
 	}
@@ -200,13 +201,8 @@ func (r *Registry) route(ctx context.Context, c *Call, turn *policy.Turn) (*bind
 	if tool == nil {
 		return r.base, &arrival{refusal: refusal}
 	}
-	if turn != nil && tool.Value.isAnswer && turn.Unsettled() != "" {
-		other := turn.Unsettled()
-		return tool.Value, &arrival{refusal: func(_ context.Context, v *answer.Voice) answer.Outcome { return v.NotFinal(other) }}
-	}
-	stopsAJob := turn != nil && tool.Pinned && tool.Name == answer.CancelJob && turn.LetsJobsBeCancelled()
-	if turn != nil && !r.base.independentCalls && !stopsAJob {
-		if held := turn.HoldsBack(tool.Value.readOnly); held != nil {
+	if turn != nil {
+		if held := r.holdsBack(turn, tool); held != nil {
 			return tool.Value, &arrival{refusal: held}
 		}
 	}
@@ -214,6 +210,18 @@ func (r *Registry) route(ctx context.Context, c *Call, turn *policy.Turn) (*bind
 		return tool.Value, &arrival{nameRepaired: true}
 	}
 	return tool.Value, nil
+}
+
+// holdsBack returns the refusal for a call to tool that the turn's earlier calls rule out, or nil.
+func (r *Registry) holdsBack(turn *policy.Turn, tool *catalogTool) policy.Refusal {
+	if other := turn.Unsettled(); other != "" && tool.Value.isAnswer {
+		return func(_ context.Context, v *answer.Voice) answer.Outcome { return v.NotFinal(other) }
+	}
+	stopsAJob := tool.Pinned && tool.Name == answer.CancelJob && turn.LetsJobsBeCancelled()
+	if r.base.independentCalls || stopsAJob {
+		return nil
+	}
+	return turn.HoldsBack(tool.Value.readOnly)
 }
 
 func (r *Registry) unknown(name string) policy.Refusal {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"sync/atomic"
 
 	"github.com/toolbelt/toolbelt/internal/answer"
 	"github.com/toolbelt/toolbelt/internal/policy"
@@ -48,13 +47,15 @@ func (r *Registry) ResumeAll(ctx context.Context, calls []Call, results []Result
 	}
 	isPaused := false // the earlier attempt had come to a parked call
 	for i, earlier := range results {
-		wasHeld := isPaused && earlier.Status == StatusSkipped
+		wasSkipped := earlier.Status == StatusSkipped
 		lostItsValue := earlier.Final && earlier.Value == nil // in JSON
 		switch {
 		case earlier.Parked != nil:
 			isPaused = isPaused || !r.base.independentCalls
 			t.resume(i, *earlier.Parked, pauses[i], decide)
-		case wasHeld || (earlier.Status == StatusSkipped || lostItsValue) && t.toolOf(i).isAnswer:
+		case wasSkipped && isPaused: // it was held behind the parked call
+			t.next(i)
+		case (wasSkipped || lostItsValue) && t.toolOf(i).isAnswer: // it has no effect, so it can be taken again
 			t.next(i)
 		default:
 			t.keep(i, earlier)
@@ -72,7 +73,7 @@ type turnRun struct {
 
 	batch   *policy.Batch
 	rule    policy.Turn
-	reads   readGroup
+	reads   policy.Reads
 	answers []int // the positions of the calls to an Answer, which wait for the end
 }
 
@@ -98,7 +99,7 @@ func digestOf(calls []Call) string {
 func (t *turnRun) next(i int) {
 	c := t.calls[i]
 	b, how := t.route(t.ctx, &c, &t.rule)
-	if !b.readOnly && len(t.reads.calls) > 0 { // one of them may become a job, and hold this call back
+	if !b.readOnly && t.reads.AreWaiting() { // one of them may become a job, and hold this call back
 		t.runReads()
 		c = t.calls[i]
 		b, how = t.route(t.ctx, &c, &t.rule)
@@ -116,7 +117,7 @@ func (t *turnRun) next(i int) {
 	}
 	serve := func() { b.serve(t.ctx, &c, how, &t.results[i]) }
 	if b.readOnly && !mayPause {
-		t.reads.add(i, b, serve)
+		t.reads.Add(i, &b.policies, serve)
 		return
 	}
 	t.runReads()
@@ -151,7 +152,7 @@ func (t *turnRun) note(i int, readOnly bool) {
 }
 
 func (t *turnRun) runReads() {
-	for _, i := range t.reads.run(t.base.maxParallel) {
+	for _, i := range t.reads.Run(t.base.maxParallel) {
 		t.note(i, true)
 	}
 }
@@ -189,7 +190,7 @@ func (t *turnRun) keep(i int, res Result) {
 
 // openPauses opens the approvals in results, by position, and reports whether the turn is the one that was paused.
 func (t *turnRun) openPauses(results []Result) (pauses map[int]*policy.Pause, areTheSame bool) {
-	if !slices.EqualFunc(t.calls, results, func(c Call, res Result) bool { return c.ID == res.CallID && c.Name == res.Name }) {
+	if !slices.EqualFunc(t.calls, results, isAnsweredBy) {
 		return nil, false
 	}
 	pauses = map[int]*policy.Pause{}
@@ -212,13 +213,15 @@ func (t *turnRun) openPauses(results []Result) (pauses map[int]*policy.Pause, ar
 	return pauses, true
 }
 
+func isAnsweredBy(c Call, res Result) bool { return c.ID == res.CallID && c.Name == res.Name }
+
 // refuseAll answers calls that are not those of the paused turn. No approval is used up.
 func (t *turnRun) refuseAll(earlier []Result) []Result {
 	// The turn that was paused may have been resumed since, and have had these calls in it.
 	differs := policy.UnsureOfThePast(func(_ context.Context, v *answer.Voice) answer.Outcome { return v.TurnDiffers() })
 	for i := range t.calls {
 		c := &t.calls[i]
-		isSame := i < len(earlier) && earlier[i].CallID == c.ID && earlier[i].Name == c.Name
+		isSame := i < len(earlier) && isAnsweredBy(*c, earlier[i])
 		if isSame && earlier[i].Status.Ran() {
 			t.results[i] = earlier[i]
 		} else {
@@ -246,44 +249,6 @@ func (t *turnRun) resume(i int, a Approval, pause *policy.Pause, decide func(App
 	}
 	b.serve(t.ctx, &c, how, &t.results[i])
 	t.note(i, b.readOnly)
-}
-
-// A readGroup is neighbouring read-only calls.
-type readGroup struct {
-	positions []int
-	calls     []func()
-	most      int // the least MaxConcurrent among them, so that they do not refuse each other; 0 for none
-}
-
-func (g *readGroup) add(position int, b *binding, call func()) {
-	g.positions = append(g.positions, position)
-	g.calls = append(g.calls, call)
-	if most := b.policies.MostAtOnce(); most > 0 && (g.most == 0 || most < g.most) {
-		g.most = most
-	}
-}
-
-// run makes the calls, up to width at a time, empties the group, and returns their positions.
-func (g *readGroup) run(width int) []int {
-	positions, calls := g.positions, g.calls
-	workers := min(width, len(calls), cmp.Or(g.most, width))
-	*g = readGroup{}
-	if workers == 0 {
-		return nil
-	}
-	var next atomic.Int64
-	work := func() {
-		for i := next.Add(1); int(i) <= len(calls); i = next.Add(1) {
-			calls[i-1]()
-		}
-	}
-	var others sync.WaitGroup
-	for range workers - 1 {
-		others.Go(work)
-	}
-	work()
-	others.Wait()
-	return positions
 }
 
 // A Turn applies the rules of [Registry.CallAll] to calls that arrive one at a

@@ -78,7 +78,11 @@ func printCalls() {
 		row(cells...)
 	}
 	for i, s := range list {
-		line(s.name, map[bool]string{true: "yes", false: "no"}[s.validates], func(c []cost) string { return c[i].String() })
+		validates := "no"
+		if s.validates {
+			validates = "yes"
+		}
+		line(s.name, validates, func(c []cost) string { return c[i].String() })
 	}
 	line("**default settings against the faster MCP library**", "", againstMCP)
 	line("**`Timeout(0)` against sonic + validator**", "", againstSonic)

@@ -87,7 +87,8 @@ func (f *markFinder) function(decl *ast.FuncDecl) {
 	}
 	name := decl.Name.Name
 	fn, _ := f.pkg.TypesInfo.Defs[decl.Name].(*types.Func)
-	if fn == nil || name == "_" || decl.Recv == nil && name == "init" {
+	isInit := decl.Recv == nil && name == "init"
+	if fn == nil || name == "_" || isInit {
 		f.errorf(decl.Name.Pos(), "%s cannot be called, so it cannot be a tool", name)
 		return
 	}

@@ -121,7 +121,8 @@ func describeInline(fset *token.FileSet, file *ast.File, list *ast.FieldList, pa
 		isInsideField := subject.field.Pos() <= group.Pos() && group.Pos() < subject.field.End()
 		isShared := !precedes && !isInsideField
 		for _, a := range params {
-			if a == subject || isShared && a.field == subject.field && sameLine(a.Pos(), subject.Pos()) {
+			isBesideIt := a.field == subject.field && sameLine(a.Pos(), subject.Pos())
+			if a == subject || isShared && isBesideIt {
 				a.description = join(a.description, prose(group))
 			}
 		}

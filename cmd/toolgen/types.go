@@ -100,9 +100,9 @@ func optionalValue(t types.Type) types.Type {
 
 // isText reports whether the core reads t from a string.
 func isText(t types.Type) bool {
-	return hasMethod(t, "UnmarshalText") && !types.IsInterface(t) ||
-		hasMethod(t, "UnmarshalJSON") && isClock(t) ||
-		isNamed(t, "net/url", "URL")
+	readsText := hasMethod(t, "UnmarshalText") && !types.IsInterface(t)
+	readsTime := hasMethod(t, "UnmarshalJSON") && isClock(t)
+	return readsText || readsTime || isNamed(t, "net/url", "URL")
 }
 
 // isClock reports whether t is made from time.Time, or wraps only such a type.

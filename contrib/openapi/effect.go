@@ -46,15 +46,20 @@ func saysItDestroys(op *document.Operation, safeMethod bool) bool {
 	}
 
 	reading := slices.IndexFunc(name, func(word string) bool { return slices.Contains(readingVerbs, word) })
-	if reading < 0 && hasAny(name, destroyingVerbs, ambiguousVerbs) || reading > 0 && hasAny(name[:reading], destroyingVerbs) {
+	switch {
+	case reading < 0 && hasAny(name, destroyingVerbs, ambiguousVerbs):
 		return true
-	}
-	if reading >= 0 && name[reading] != "get" { // generators put "get" before any name, so it proves less
+	case reading > 0 && hasAny(name[:reading], destroyingVerbs):
+		return true
+	case reading >= 0 && name[reading] != "get": // generators put "get" before any name, so it proves less
 		return false
 	}
 	isVerbAlone := func(segment []string) bool { return len(segment) == 1 && hasAny(segment, destroyingVerbs) }
-	return hasAny(last, destroyingVerbs) || slices.ContainsFunc(segments, isVerbAlone) ||
-		len(name) == 0 && hasAny(last, ambiguousVerbs) && !hasAny(last, []string{"trash", "ban"})
+	if hasAny(last, destroyingVerbs) || slices.ContainsFunc(segments, isVerbAlone) {
+		return true
+	}
+	mayBeANoun := hasAny(last, []string{"trash", "ban"})
+	return len(name) == 0 && hasAny(last, ambiguousVerbs) && !mayBeANoun
 }
 
 // saysItWrites reads the operation's name or, if it has none, the end of its path.

@@ -57,7 +57,8 @@ func (x *exchange) failure(resp *http.Response) error {
 		status += ": " + explanation
 	}
 	err := &explainedError{public: toolbelt.Errorf("%s", status), causes: []error{cause}}
-	temporary := code == http.StatusTooManyRequests || code == http.StatusRequestTimeout || code == http.StatusForbidden && toldToWait
+	isRateLimit := code == http.StatusTooManyRequests || code == http.StatusForbidden && toldToWait
+	temporary := isRateLimit || code == http.StatusRequestTimeout
 	if !temporary {
 		return err
 	}

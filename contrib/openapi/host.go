@@ -172,7 +172,8 @@ func (h *hostValues) schemeList() string {
 // every request, or nil if it is not such a key.
 func undeclaredField(key string) *request.Field {
 	in, name := splitKey(key)
-	if in == document.Query || in == document.Cookie || in == document.Header && request.IsHeaderName(name) {
+	isHeader := in == document.Header && request.IsHeaderName(name)
+	if in == document.Query || in == document.Cookie || isHeader {
 		return &request.Field{Name: name, In: in}
 	}
 	return nil

@@ -130,7 +130,12 @@ func parseBaseURL(text string) (*url.URL, error) {
 		text = "https:" + text
 	}
 	base, err := url.Parse(text)
-	if err != nil || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https" || strings.Contains(text, "{") {
+	if err != nil {
+		return nil, errNoServer
+	}
+	isWeb := base.Scheme == "http" || base.Scheme == "https"
+	hasVariable := strings.Contains(text, "{")
+	if !isWeb || base.Hostname() == "" || hasVariable {
 		return nil, errNoServer
 	}
 	return base, nil

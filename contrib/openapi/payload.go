@@ -49,8 +49,12 @@ func (p payload) isText() bool {
 	}
 	_, subtype, _ := strings.Cut(p.mediaType, "/")
 	textual := []string{"json", "jsonl", "ndjson", "xml", "yaml", "javascript", "urlencoded", "sdp", "diff", "patch", "sql", "toml"}
-	return strings.HasPrefix(p.mediaType, "text/") || p.charset != "" && p.charset != "binary" && utf8.Valid(p.data) ||
-		document.IsJSON(p.mediaType) || hasAny(words(subtype), textual) && !strings.Contains(subtype, "zip")
+	namesText := hasAny(words(subtype), textual) && !strings.Contains(subtype, "zip")
+	if strings.HasPrefix(p.mediaType, "text/") || document.IsJSON(p.mediaType) || namesText {
+		return true
+	}
+	hasCharset := p.charset != "" && p.charset != "binary"
+	return hasCharset && utf8.Valid(p.data)
 }
 
 // text returns the text in UTF-8, without a byte order mark.

@@ -104,8 +104,11 @@ type Approval struct {
 
 // Succeeded reports whether the tool did its work, even if its result cannot be shown.
 func (o *Outcome) Succeeded() bool {
+	if o.Status == OK {
+		return o.Job == ""
+	}
 	_, isUnshown := errors.AsType[*unshown](o.Err)
-	return o.Status == OK && o.Job == "" || o.Status == Internal && isUnshown
+	return o.Status == Internal && isUnshown
 }
 
 // Retryable reports whether another attempt at the call could end otherwise. It

@@ -98,9 +98,12 @@ func (v *Voice) Unshowable(value any, err error) Outcome {
 
 // RunFailed answers for an error that a run under ctx returned, or a panic.
 func (v *Voice) RunFailed(ctx context.Context, err error) Outcome {
-	// A write that fails after its context has ended may have been cut short anywhere.
 	ended := ctx.Err()
-	if ended != nil && !deadline.IsPanic(err) && !saysNotRun(err) && (errors.Is(err, ended) || errors.Is(err, context.Cause(ctx)) || !v.ReadOnly) {
+	if ended == nil || deadline.IsPanic(err) || saysNotRun(err) {
+		return v.Failure(err)
+	}
+	blamesTheEnd := errors.Is(err, ended) || errors.Is(err, context.Cause(ctx))
+	if blamesTheEnd || !v.ReadOnly { // a write may have been cut short anywhere, whatever its error says
 		return v.Interrupted(ended, errors.Join(deadline.Cause(ctx), err))
 	}
 	return v.Failure(err)
@@ -159,8 +162,11 @@ func (v *Voice) sayFailure(status Status, err error, text, advice string) Outcom
 }
 
 func isTimeout(err error) bool {
+	if deadline.IsPanic(err) {
+		return false
+	}
 	var network interface{ Timeout() bool }
-	return !deadline.IsPanic(err) && (errors.Is(err, context.DeadlineExceeded) || errors.As(err, &network) && network.Timeout())
+	return errors.Is(err, context.DeadlineExceeded) || errors.As(err, &network) && network.Timeout()
 }
 
 // isLostReply reports whether a connection ended after a request may have gone out on it.
@@ -237,7 +243,8 @@ func (v *Voice) wordForMiddleware(ctx context.Context, out Outcome, started bool
 	}
 	_, isPublic := v.publicText(out.Err)
 	saysUnknown := out.Status == Interrupted || errors.Is(out.Err, ErrOutcomeUnknown)
-	if started || out.Status.Ran() && (isPublic || saysUnknown) {
+	answersForTheTool := out.Status.Ran() && (isPublic || saysUnknown)
+	if started || answersForTheTool {
 		return v.Failure(out.Err)
 	}
 	worded := v.Skipped(ctx, out.Err)

@@ -24,11 +24,11 @@ func (r *Report) NoteText(s string) {
 }
 
 func (r *Report) lookForDamage(s string) {
-	if len(r.Path) == 0 || strings.IndexByte(s, '<') < 0 {
+	if len(r.Path) == 0 || strings.IndexByte(s, '<') < 0 || r.mayBeDamaged {
 		return
 	}
 	anyName := func(string) bool { return true }
-	r.mayBeDamaged = r.mayBeDamaged || isWrapped(s) || r.isWholeArgument() && swallowed(s, r.Path[0].Key, anyName) != ""
+	r.mayBeDamaged = isWrapped(s) || r.isWholeArgument() && swallowed(s, r.Path[0].Key, anyName) != ""
 }
 
 // isWholeArgument reports whether the walk is at a top-level value, or in a list that repair may have made of one.

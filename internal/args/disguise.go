@@ -26,7 +26,8 @@ func (r *Report) NoteUndeclared(key string, s *Shape) {
 
 // isWrapperKey reports whether key may only wrap arguments. Below the root, the tool's name is a key like any other.
 func (r *Report) isWrapperKey(key string, atRoot bool) bool {
-	return slices.Contains(wrapperKeys, key) || atRoot && r.gate != nil && key == r.gate.Names[0]
+	isToolName := r.gate != nil && key == r.gate.Names[0]
+	return slices.Contains(wrapperKeys, key) || atRoot && isToolName
 }
 
 // reportDisguises adds a problem for each disguise in text.

@@ -28,7 +28,9 @@ func ToolNames(name string) []string {
 		return forms
 	}
 	unprefixed := namespace.ReplaceAllString(name, "")
-	for _, form := range []string{unprefixed, callNumber.ReplaceAllString(name, ""), callNumber.ReplaceAllString(unprefixed, "")} {
+	unnumbered := callNumber.ReplaceAllString(name, "")
+	bare := callNumber.ReplaceAllString(unprefixed, "")
+	for _, form := range []string{unprefixed, unnumbered, bare} {
 		if form != "" && !slices.Contains(forms, form) {
 			forms = append(forms, form)
 		}

@@ -111,8 +111,11 @@ func (r *repairer) absence(m *jsonx.Value, p *Prop) (kind string) {
 
 // spellsNull reports whether m is null as a string. For text or a list, "None" may mean "nothing" and not "the default".
 func spellsNull(m *jsonx.Value, s *Shape) bool {
+	if m.Kind != jsonx.String {
+		return false
+	}
 	takesWords := s.Types.Has(schema.String|schema.Array) && !s.Encoded
-	return m.Kind == jsonx.String && (m.Text == "null" || m.Text == "None" && !takesWords)
+	return m.Text == "null" || m.Text == "None" && !takesWords
 }
 
 // isPlaceholder reports whether m is "", or a zero that the tool cannot tell from absent.
@@ -120,8 +123,14 @@ func isPlaceholder(m *jsonx.Value, p *Prop) bool {
 	if m.Kind == jsonx.String && m.Text == "" {
 		return true
 	}
-	isZero := m.Kind == jsonx.Bool && m.Text == "false" ||
-		m.Kind == jsonx.Number && jsonx.IsZero(m.Text) ||
-		m.Kind == jsonx.String && m.Text == "0s" && p.Shape.Encoded
+	isZero := false
+	switch m.Kind {
+	case jsonx.Bool:
+		isZero = m.Text == "false"
+	case jsonx.Number:
+		isZero = jsonx.IsZero(m.Text)
+	case jsonx.String:
+		isZero = m.Text == "0s" && p.Shape.Encoded
+	}
 	return isZero && p.ZeroIsAbsent && p.Shape.Types.Has(schema.TypeOf(m))
 }

@@ -145,7 +145,10 @@ func (r *repairer) enclosed(p *jsonx.Parser) jsonx.Value {
 	fence := r.openFence(p)
 
 	// Around nothing, a fence or a token shows that there were arguments, and that they were lost.
-	if rest := p.Src[p.Pos:]; fence != "" && strings.HasPrefix(rest, fence) || p.Peek() == '<' && leakedToken.MatchString(rest) {
+	rest := p.Src[p.Pos:]
+	closesFence := fence != "" && strings.HasPrefix(rest, fence)
+	isToken := p.Peek() == '<' && leakedToken.MatchString(rest)
+	if closesFence || isToken {
 		p.FailAt(p.Pos, expectedObject)
 	}
 	root, ok := r.objects(p)

@@ -129,7 +129,10 @@ func mayBeRounded(number string) bool {
 		return true
 	}
 	f, _ := jsonx.Float(number, 64)
-	return math.Abs(f) > 1<<53 && strings.HasSuffix(number, "0") && strconv.FormatFloat(f, 'f', -1, 64) == strings.TrimSuffix(number, ".0")
+	if math.Abs(f) <= 1<<53 || !strings.HasSuffix(number, "0") {
+		return false
+	}
+	return strconv.FormatFloat(f, 'f', -1, 64) == strings.TrimSuffix(number, ".0")
 }
 
 // Rounded is the problem with an integer for which [ShowsRounding] holds.
@@ -238,7 +241,9 @@ func (r *repairer) isOneItem(v *jsonx.Value, item *Shape) bool {
 func (r *repairer) maySeparateItems(text string) bool {
 	unquoted := strings.TrimLeft(text, space+`"'\`)
 	isEncodedAgain := opensContainer(unquoted) || strings.ContainsAny(text[:len(text)-len(unquoted)], `"'`)
-	if isEncodedAgain || strings.ContainsAny(text, ",;，；、،؛\n") || strings.Contains(text, "</item>") || strings.Contains(text, " and ") || strings.Contains(text, " or ") {
+	hasSeparator := strings.ContainsAny(text, ",;，；、،؛\n") || strings.Contains(text, "</item>")
+	hasConjunction := strings.Contains(text, " and ") || strings.Contains(text, " or ")
+	if isEncodedAgain || hasSeparator || hasConjunction {
 		return true
 	}
 	return !r.gate.ReadOnly && (strings.ContainsAny(text, "|｜&＆") || strings.ContainsFunc(text, unicode.IsSpace))
@@ -248,7 +253,8 @@ func (r *repairer) maySeparateItems(text string) bool {
 // wrapper around the list, rather than an item.
 func echoesSchema(v *jsonx.Value, item *Shape) bool {
 	sole := &v.Items[0]
-	return v.TextAt("type") == "array" || len(v.Items) == 1 && sole.Kind == jsonx.Array && !item.Declares(sole.Key)
+	wrapsAList := len(v.Items) == 1 && sole.Kind == jsonx.Array && !item.Declares(sole.Key)
+	return v.TextAt("type") == "array" || wrapsAList
 }
 
 func inEnum(s *Shape, text string) bool {

@@ -174,7 +174,8 @@ func (r *Report) AboutKey(first int) {
 
 // Full reports whether it is no use to look for more problems.
 func (r *Report) Full() bool {
-	return r.Count > 0 && (r.MaxListed == 0 || r.Count-r.MaxListed >= maxUnlisted) || r.Meter.Err() != nil
+	hasEnough := r.Count > 0 && (r.MaxListed == 0 || r.Count-r.MaxListed >= maxUnlisted)
+	return hasEnough || r.Meter.Err() != nil
 }
 
 // Fixed records a fix at Path.

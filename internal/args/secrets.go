@@ -97,7 +97,9 @@ func (f *secretFinder) value(base int, isSecret bool, depth int) bool {
 		return false
 	}
 	opener := f.Peek()
-	if !isSecret && len(f.shapes) > base && depth > 0 && (opener == '{' || opener == '[') {
+	isContainer := opener == '{' || opener == '['
+	mayHoldSecrets := !isSecret && len(f.shapes) > base
+	if isContainer && mayHoldSecrets && depth > 0 {
 		return f.items(base, opener, depth-1)
 	}
 	start := f.Pos

@@ -9,7 +9,8 @@ func (c *Catalog[T]) Filter(names []string, keep bool) (*Catalog[T], error) {
 		return nil, err
 	}
 	named := portableNames(tools)
-	return &Catalog[T]{parent: c, loads: c.loads, admits: func(t *Tool[T]) bool { return t.Pinned || named[t.Portable] == keep }}, nil
+	admits := func(t *Tool[T]) bool { return t.Pinned || named[t.Portable] == keep }
+	return &Catalog[T]{parent: c, loads: c.loads, admits: admits}, nil
 }
 
 // For returns the view that also lists the tools whose rules accept ctx.

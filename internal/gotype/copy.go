@@ -166,7 +166,8 @@ func (c *copier) detachSlice(v reflect.Value) {
 
 func (c *copier) detachItems(v reflect.Value) {
 	item := v.Type().Elem()
-	if IsScalar(item) && item.Kind() != reflect.String || c.owned && Plain.Of(item).Flat {
+	pointsNowhere := IsScalar(item) && item.Kind() != reflect.String
+	if pointsNowhere || c.owned && Plain.Of(item).Flat {
 		return
 	}
 	for i := range v.Len() {

@@ -24,10 +24,14 @@ func (x *Index) ValuesOf(t reflect.Type) []reflect.Value {
 
 // callLister returns what a method lists, or nil if it is not one that lists values of t.
 func callLister(t reflect.Type, method reflect.Value) []reflect.Value {
-	if !method.IsValid() || method.Type().NumIn() != 0 || method.Type().NumOut() != 1 || method.Type().Out(0).Kind() != reflect.Slice {
+	if !method.IsValid() {
 		return nil
 	}
-	item := method.Type().Out(0).Elem()
+	signature := method.Type()
+	if signature.NumIn() != 0 || signature.NumOut() != 1 || signature.Out(0).Kind() != reflect.Slice {
+		return nil
+	}
+	item := signature.Out(0).Elem()
 	if item != t && (!IsScalar(t) || item.Kind() != t.Kind()) {
 		return nil
 	}

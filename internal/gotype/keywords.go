@@ -38,7 +38,8 @@ func schemaKeywords(tag string) []Keyword {
 	first, rest, _ := strings.Cut(tag, ",")
 	second, _, _ := strings.Cut(rest, ",")
 	goesOnInProse := !assignment.MatchString(second) && strings.Contains(strings.TrimSpace(second), " ")
-	if tag == "" || tag == "-" || first == "" || assignment.MatchString(first) || isFlag(strings.TrimSpace(first)) && !goesOnInProse {
+	opensWithFlag := isFlag(strings.TrimSpace(first)) && !goesOnInProse
+	if tag == "-" || first == "" || assignment.MatchString(first) || opensWithFlag {
 		return splitKeywords("jsonschema", tag)
 	}
 	return []Keyword{{"description", tag, "jsonschema"}}
@@ -114,12 +115,19 @@ var awsMinimums = map[string]string{
 // IsSecret reports whether a field's tags make it a secret, in our words or in those of
 // JSON Schema. So does a slip in our tag, and being bound to a header that holds a credential.
 func IsSecret(tag reflect.StructTag) bool {
-	mayHaveKeyword := strings.Contains(string(tag), "writeOnly") || strings.Contains(string(tag), "password")
 	isCredential := tag.Get("cookie") != "" || slices.Contains(credentialHeaders, strings.ToLower(tag.Get("header")))
-	return Has(tag, "secret") || CheckOwnTag(tag) != nil || isCredential || mayHaveKeyword && slices.ContainsFunc(Keywords(tag), func(k Keyword) bool {
-		isSet := k.Value == "" || strings.EqualFold(k.Value, "true")
-		return k.Name == "writeOnly" && isSet || k.Name == "format" && k.Value == "password"
-	})
+	if Has(tag, "secret") || CheckOwnTag(tag) != nil || isCredential {
+		return true
+	}
+	mayHaveKeyword := strings.Contains(string(tag), "writeOnly") || strings.Contains(string(tag), "password")
+	return mayHaveKeyword && slices.ContainsFunc(Keywords(tag), Keyword.marksASecret)
+}
+
+func (k Keyword) marksASecret() bool {
+	if k.Name == "writeOnly" {
+		return k.Value == "" || strings.EqualFold(k.Value, "true")
+	}
+	return k.Name == "format" && k.Value == "password"
 }
 
 var credentialHeaders = []string{"authorization", "proxy-authorization", "cookie", "set-cookie", "x-api-key"}

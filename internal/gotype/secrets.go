@@ -32,6 +32,11 @@ type position struct {
 	guarded bool // another goroutine may be writing here, and reading a map then is fatal
 }
 
+// isWorthALook reports whether to search a value that is not itself a secret.
+func (at position) isWorthALook(facts *Facts, kind reflect.Kind) bool {
+	return facts.HoldsSecrets() || facts.HoldsInterfaces() && at.mayLookInside(kind)
+}
+
 // mayLookInside reports whether to open a value on the mere chance that an interface in it
 // holds a secret. A pointer may lead to all of the program's memory, and a map be fatal to read.
 func (at position) mayLookInside(kind reflect.Kind) bool {
@@ -66,12 +71,15 @@ func (c *collector) revisits(v reflect.Value, secret bool) bool {
 }
 
 func (c *collector) walk(v reflect.Value, at position) {
-	if !v.IsValid() || at.depth > maxWalkDepth || !at.secret && IsScalar(v.Type()) {
+	if !v.IsValid() || at.depth > maxWalkDepth {
+		return
+	}
+	if !at.secret && IsScalar(v.Type()) {
 		return
 	}
 	facts := c.index.Of(v.Type())
 	at.private = at.private || facts.HasMethods
-	if !at.secret && !facts.HoldsSecrets() && (!facts.HoldsInterfaces() || !at.mayLookInside(v.Kind())) {
+	if !at.secret && !at.isWorthALook(facts, v.Kind()) {
 		return
 	}
 	if at.secret && (v.IsZero() || c.leaf(v)) {
@@ -79,7 +87,7 @@ func (c *collector) walk(v reflect.Value, at position) {
 	}
 	at.depth++
 	at.guarded = at.guarded || facts.Guarded
-	switch kind := v.Kind(); kind {
+	switch v.Kind() {
 	case reflect.Interface:
 		c.walk(v.Elem(), at)
 	case reflect.Pointer:
@@ -93,16 +101,25 @@ func (c *collector) walk(v reflect.Value, at position) {
 			c.walk(value, inner)
 		}
 	case reflect.Slice, reflect.Array, reflect.Map:
-		if kind == reflect.Map && at.guarded || v.Len() == 0 || kind != reflect.Array && c.revisits(v, at.secret) {
-			return
+		c.walkItems(v, at)
+	}
+}
+
+// walkItems walks a list or a map. Of a map that serves as a set, it walks the keys.
+func (c *collector) walkItems(v reflect.Value, at position) {
+	isMap := v.Kind() == reflect.Map
+	if isMap && at.guarded || v.Len() == 0 {
+		return
+	}
+	if v.Kind() != reflect.Array && c.revisits(v, at.secret) {
+		return
+	}
+	isSet := isMap && (v.Type().Elem().Kind() == reflect.Bool || v.Type().Elem().Size() == 0)
+	for key, item := range v.Seq2() {
+		if isSet {
+			item = key
 		}
-		isSet := kind == reflect.Map && (v.Type().Elem().Kind() == reflect.Bool || v.Type().Elem().Size() == 0)
-		for key, item := range v.Seq2() {
-			if isSet {
-				item = key
-			}
-			c.walk(item, at)
-		}
+		c.walk(item, at)
 	}
 }
 

@@ -63,9 +63,10 @@ func (p *Partial) readToken(s *Scanner, depth int) {
 	was := p.expect
 	s.Pos++
 	inObject := len(p.open) > 0 && p.open[len(p.open)-1].object != nil
+	isOpener := c == '{' || c == '['
 	switch {
 	case was == wantObject && c != '{': // such as a code fence
-	case (was == wantObject || was == wantValue) && (c == '{' || c == '[') && len(p.open) < depth:
+	case isOpener && (was == wantObject || was == wantValue) && len(p.open) < depth:
 		p.push(c)
 	case inObject && c == '}' && (was == wantKey || was == wantComma),
 		!inObject && c == ']' && (was == wantValue || was == wantComma):
@@ -163,7 +164,7 @@ func (p *Partial) readText(s *Scanner) (closed bool) {
 		p.token.WriteString(strings.ToValidUTF8(s.Src[s.Pos:end], "\uFFFD"))
 		rest := s.Src[end:]
 		switch {
-		case rest == "" || rest[0] >= utf8.RuneSelf || rest[0] == '\\' && escapeMayGoOn(rest):
+		case rest == "", rest[0] >= utf8.RuneSelf, rest[0] == '\\' && escapeMayGoOn(rest): // the next fragment has more
 			p.carry = rest
 			s.Pos = len(s.Src)
 		case rest[0] == '"':

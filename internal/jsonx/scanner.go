@@ -168,7 +168,13 @@ func (s *Scanner) Natural() (n int64, ok bool) {
 	for ; i < len(rest) && rest[i]-'0' <= 9; i++ {
 		n = n*10 + int64(rest[i]-'0')
 	}
-	if i == 0 || i > 18 || i == len(rest) || rest[i] == '.' || rest[i]|0x20 == 'e' || rest[0] == '0' && i > 1 {
+	if i == 0 || i > 18 || i == len(rest) {
+		return 0, false
+	}
+	if rest[i] == '.' || rest[i]|0x20 == 'e' { // it goes on
+		return 0, false
+	}
+	if rest[0] == '0' && i > 1 { // JSON has no leading zeros
 		return 0, false
 	}
 	s.Pos += i

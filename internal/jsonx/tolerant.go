@@ -169,7 +169,7 @@ func (p *Parser) text() (string, bool) {
 			}
 			out = utf8.AppendRune(out, r)
 			continue
-		case c < ' ' && (!p.Tolerant || c != '\n' && c != '\r' && c != '\t'):
+		case c < ' ' && (!p.Tolerant || !isBreakOrTab(rune(c))):
 			return "", p.Fail(`a control character in a string must be escaped, such as \n or \u0000`)
 		case c < ' ':
 			p.forgive(RawControl)
@@ -209,7 +209,8 @@ func (p *Parser) backslash(start int) (rune, bool) {
 		return 0, p.Fail("expected the rest of the escape")
 	}
 	next := rest[1:2]
-	if !p.Tolerant || size > 0 || strings.Contains("xUuN0'\r\n", next) && characterEscape.MatchString(rest[:min(len(rest), 10)]) {
+	isForeignEscape := strings.Contains("xUuN0'\r\n", next) && characterEscape.MatchString(rest[:min(len(rest), 10)])
+	if !p.Tolerant || size > 0 || isForeignEscape {
 		return 0, p.Fail("this backslash starts no JSON escape; write the character itself, or " + doubleBackslash)
 	}
 	noteFirst(&p.kept, p.Pos)
@@ -262,8 +263,10 @@ func isSpaceInProse(r rune, before string, next rune) bool {
 	const lookBack = 80
 	startsName := unicode.IsLetter(next) || unicode.IsDigit(next) || next == '_' || next == '.'
 	followsWords := strings.Contains(before[max(0, len(before)-lookBack):], " ")
-	return (r == '\n' || r == '\r' || r == '\t') && followsWords && !startsName
+	return isBreakOrTab(r) && followsWords && !startsName
 }
+
+func isBreakOrTab(r rune) bool { return r == '\n' || r == '\r' || r == '\t' }
 
 // checkEscapes refuses a backslash that has a second reading. In "D:\data\new",
 // \d shows that the writer does not escape backslashes, so \n may or may not be

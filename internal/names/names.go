@@ -19,7 +19,7 @@ const maxPortable = 64
 func Portable(name string) string {
 	lostLetters := false
 	spelled := strings.Map(func(r rune) rune {
-		if r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+		if IsAlphanumeric(r) {
 			return r
 		}
 		if r >= utf8.RuneSelf && !unicode.In(r, unicode.Space, unicode.Punct) {

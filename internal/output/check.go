@@ -29,11 +29,16 @@ func (r *Renderer) CheckType(t reflect.Type) error {
 
 // innermost returns the type of the items in a plain list or map, or else t.
 func innermost(t reflect.Type) reflect.Type {
-	kind := t.Kind()
-	if t.Name() == "" && (kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map) {
+	if t.Name() == "" && hasElem(t) {
 		return innermost(t.Elem())
 	}
 	return t
+}
+
+// hasElem reports whether t is a pointer, a list or a map.
+func hasElem(t reflect.Type) bool {
+	kind := t.Kind()
+	return kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map
 }
 
 func errProtobuf(t reflect.Type) error {
@@ -48,10 +53,10 @@ func (r *Renderer) checkShown(t reflect.Type, seen map[reflect.Type]bool) error 
 		return nil
 	}
 	seen[t] = true
-	switch kind := t.Kind(); {
+	switch {
 	case facts.IsProtobuf:
 		return errProtobuf(t)
-	case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map:
+	case hasElem(t):
 		return r.checkShown(t.Elem(), seen)
 	}
 	for _, f := range facts.Fields {
@@ -87,8 +92,8 @@ func (r *Renderer) checkType(t reflect.Type, place string, seen map[reflect.Type
 		return r.checkType(item, "an item of "+place, seen)
 	}
 	for _, f := range r.shownFields(t) {
-		mayBeLeftOut := f.OmitEmpty && f.Type.Kind() != reflect.Struct || f.OmitZero || f.ViaPointer
-		if mayBeLeftOut {
+		omitsEmpty := f.OmitEmpty && f.Type.Kind() != reflect.Struct // a struct is never empty
+		if omitsEmpty || f.OmitZero || f.ViaPointer {                // it may never be written
 			continue
 		}
 		if err := r.checkType(f.Type, "the result's field "+f.Owner.Name()+"."+f.GoName, seen); err != nil {

@@ -216,7 +216,11 @@ const maxSurplus = 2 << 20
 
 // over reports whether the container at start has used up its budgets.
 func (e *encoder) over(start, budgets int) bool {
-	return len(e.buf) > e.budget && (len(e.buf)-start > budgets*e.budget || len(e.buf)-e.budget > maxSurplus) || e.err != nil
+	if e.err != nil {
+		return true
+	}
+	surplus := len(e.buf) - e.budget
+	return surplus > 0 && (len(e.buf)-start > budgets*e.budget || surplus > maxSurplus)
 }
 
 func (e *encoder) leaveOut(start int, g gap) {

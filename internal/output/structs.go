@@ -23,27 +23,43 @@ type member struct {
 }
 
 func isCommon(t reflect.Type) bool {
-	kind := t.Kind()
-	return kind == reflect.String || kind == reflect.Bool || (kind == reflect.Int || kind == reflect.Int64) && t.Bits() == 64
+	switch t.Kind() {
+	case reflect.String, reflect.Bool:
+		return true
+	case reflect.Int, reflect.Int64:
+		return t.Bits() == 64
+	}
+	return false
+}
+
+// hasOwnForm reports whether something other than its kind decides how a value of t is written.
+func (r *Renderer) hasOwnForm(t reflect.Type) bool {
+	facts := r.types.Of(t)
+	return marshals(t) || facts.IsError || facts.IsProtobuf || t == gotype.Number || r.inPlainForm(t) != nil
+}
+
+// newMember prepares the field f of the struct t.
+func (r *Renderer) newMember(t reflect.Type, f gotype.Field) member {
+	m := member{prefix: "," + jsonx.Quote(f.Name) + ":", index: f.Index, find: finder(f), write: r.writerFor(f.Type)}
+	isPlain := isCommon(f.Type) && !f.Quoted && !r.hasOwnForm(f.Type)
+	if isPlain && m.find == nil && len(m.prefix) <= len(m.short) {
+		copy(m.short[:], m.prefix)
+		m.direct = f.Type.Kind()
+		m.offset = t.Field(f.Index[0]).Offset
+	}
+	if layout, err := r.types.LayoutOf(f); layout != nil && err == nil {
+		m.write = inLayout(layout, m.write)
+	}
+	if f.Quoted {
+		m.write = quoted(m.write)
+	}
+	return m
 }
 
 func (r *Renderer) object(t reflect.Type) writer {
 	var members []member
 	for _, f := range r.shownFields(t) {
-		m := member{prefix: "," + jsonx.Quote(f.Name) + ":", index: f.Index, find: finder(f), write: r.writerFor(f.Type)}
-		hasOwnForm := f.Quoted || marshals(f.Type) || r.types.Of(f.Type).IsError || f.Type == gotype.Number || r.inPlainForm(f.Type) != nil || r.types.Of(f.Type).IsProtobuf
-		if m.find == nil && !hasOwnForm && len(m.prefix) <= len(m.short) && isCommon(f.Type) {
-			copy(m.short[:], m.prefix)
-			m.direct = f.Type.Kind()
-			m.offset = t.Field(f.Index[0]).Offset
-		}
-		if layout, err := r.types.LayoutOf(f); layout != nil && err == nil {
-			m.write = inLayout(layout, m.write)
-		}
-		if f.Quoted {
-			m.write = quoted(m.write)
-		}
-		members = append(members, m)
+		members = append(members, r.newMember(t, f))
 	}
 	boxed := t.Size() > unsafe.Sizeof(uintptr(0)) // so an interface holds its address
 	typeID := gotype.TypeID(reflect.Zero(t).Interface())
@@ -132,7 +148,8 @@ func finder(f gotype.Field) func(reflect.Value) reflect.Value {
 	}
 	return func(v reflect.Value) reflect.Value {
 		field, err := v.FieldByIndexErr(f.Index)
-		if err != nil || f.OmitEmpty && isEmpty(field) || f.OmitZero && isZero(field) {
+		switch {
+		case err != nil, f.OmitEmpty && isEmpty(field), f.OmitZero && isZero(field):
 			return reflect.Value{}
 		}
 		return field
@@ -153,7 +170,10 @@ func quoted(w writer) writer {
 		start := len(e.buf)
 		w(e, v)
 		scalar := reflect.Indirect(v)
-		if _, cut := e.gaps[start]; !cut && scalar.IsValid() && !usesMarshaler(scalar) && (e.verbatim || e.inPlainForm(scalar.Type()) == nil) {
+		if _, cut := e.gaps[start]; cut || !scalar.IsValid() || usesMarshaler(scalar) {
+			return
+		}
+		if e.verbatim || e.inPlainForm(scalar.Type()) == nil {
 			e.buf = jsonx.AppendString(e.buf[:start], string(e.buf[start:]))
 		}
 	}

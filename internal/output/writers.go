@@ -310,7 +310,8 @@ func (r *Renderer) list(t reflect.Type) writer {
 }
 
 func isKey(t reflect.Type) bool {
-	return t.Kind() == reflect.String || reflect.Int <= t.Kind() && t.Kind() <= reflect.Uintptr || t.Implements(gotype.TextMarshaler)
+	isInteger := reflect.Int <= t.Kind() && t.Kind() <= reflect.Uintptr
+	return t.Kind() == reflect.String || isInteger || t.Implements(gotype.TextMarshaler)
 }
 
 func (e *encoder) keyText(k reflect.Value) string {

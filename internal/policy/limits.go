@@ -55,13 +55,14 @@ func AddLimit(limits []Limit, l Limit) []Limit {
 	// A token cannot be given back. So a caller who is over a limit takes nothing
 	// from the others, and a burst takes nothing from the day's allowance.
 	slices.SortStableFunc(limits, func(a, b Limit) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(b.Scope&PerCaller, a.Scope&PerCaller), cmp.Compare(a.Period, b.Period))
+		perCallerFirst := cmp.Compare(b.Scope&PerCaller, a.Scope&PerCaller)
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), perCallerFirst, cmp.Compare(a.Period, b.Period))
 	})
 	return limits
 }
 
-// MostAtOnce returns the least limit on concurrent runs, or 0 if there is none.
-func (t *Tool) MostAtOnce() (most int) {
+// mostAtOnce returns the least limit on concurrent runs, or 0 if there is none.
+func (t *Tool) mostAtOnce() (most int) {
 	for _, l := range t.Limits {
 		if l.Kind == Concurrency && (most == 0 || l.N < most) {
 			most = l.N

@@ -134,7 +134,9 @@ type holdRecord struct {
 // write decides for all: a model that read "did not run" may have made the call again.
 func (t *Tool) AgreeOnHold(ctx context.Context, b *Batch, position int, turn *Turn) Refusal {
 	held := turn.HoldsBack(false)
-	if turn.hold >= answer.AfterParked || turn.hold == answer.AfterFailure && (turn.wasNotTried || turn.mayHaveRun) {
+	waitsForApproval := turn.hold >= answer.AfterParked
+	isInconclusive := turn.hold == answer.AfterFailure && (turn.wasNotTried || turn.mayHaveRun)
+	if waitsForApproval || isInconclusive { // a later attempt must be free to get past it
 		return held
 	}
 	wouldHold := held != nil

@@ -139,7 +139,8 @@ func (p place) split(fields output.Fields, size, level int, yield func(piece) bo
 		if p.isObject() {
 			shown = jsonx.Quote(child.key) + ":" + shown
 		}
-		holdsItems := p.isObject() && child.isList() && len(child.text) > smallBytes || child.isObject() && child.isMostOf(p)
+		isLongList := p.isObject() && child.isList() && len(child.text) > smallBytes
+		holdsItems := isLongList || child.isObject() && child.isMostOf(p)
 		if len(shown)+labelRoom(child.parent) <= size && !holdsItems {
 			goOn = yield(piece{child, shown, false})
 		} else {
@@ -199,7 +200,11 @@ func under(steps, paths []string) (longer []string) {
 
 func (p place) child(step string) (place, bool) {
 	for c := range p.children() {
-		if c.index < 0 && c.key == step || c.index >= 0 && strconv.Itoa(c.index) == step {
+		name := c.key
+		if c.index >= 0 {
+			name = strconv.Itoa(c.index)
+		}
+		if name == step {
 			return c, true
 		}
 	}

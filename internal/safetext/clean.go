@@ -67,10 +67,16 @@ func clean(s string, use Use) string {
 // isInvisible covers control, direction-changing and tag characters. Joiners,
 // direction marks and variation selectors are part of ordinary writing.
 func isInvisible(r rune) bool {
-	if r < 0x2000 {
+	switch {
+	case r < 0x2000:
 		return r < ' ' || 0x7f <= r && r <= 0x9f
+	case 0x202a <= r && r <= 0x202e, // embeddings and overrides of direction
+		0x2061 <= r && r <= 0x206f,   // invisible operators, and isolates of direction
+		0xfff9 <= r && r <= 0xfffb,   // annotations between lines
+		0xe0000 <= r && r <= 0xe007f: // tags
+		return true
 	}
-	return 0x202a <= r && r <= 0x202e || 0x2061 <= r && r <= 0x206f || 0xfff9 <= r && r <= 0xfffb || 0xe0000 <= r && r <= 0xe007f
+	return false
 }
 
 const blackFlag = '\U0001F3F4'

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/toolbelt/toolbelt/internal/names"
 )
 
 // Redacted stands where a secret was.
@@ -226,9 +228,20 @@ func findEach(text, secret string, found func(start, length int)) {
 // isChance reports whether a short match is no secret: its letter case differs, or the
 // digits or letters around it run on, as with the secret 7 in 2027.
 func (s *Secrets) isChance(text string, at, length int) bool {
-	runsOn := func(a, b byte) bool { return a-'0' <= 9 && b-'0' <= 9 || a|0x20-'a' < 26 && b|0x20-'a' < 26 }
 	end := at + length
-	return at > 0 && runsOn(text[at-1], text[at]) || end < len(text) && runsOn(text[end-1], text[end]) || !s.Has(text[at:end])
+	return runsOn(text, at) || runsOn(text, end) || !s.Has(text[at:end])
+}
+
+// runsOn reports whether the position at is between two digits, or between two ASCII letters.
+func runsOn(text string, at int) bool {
+	if at == 0 || at == len(text) {
+		return false
+	}
+	before, after := rune(text[at-1]), rune(text[at])
+	if names.IsDigit(before) {
+		return names.IsDigit(after)
+	}
+	return names.IsLetter(before) && names.IsLetter(after)
 }
 
 // A prefixIndex finds any of many strings in one pass over a text from foldCase. It holds a

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/toolbelt/toolbelt/internal/jsonx"
+	"github.com/toolbelt/toolbelt/internal/names"
 )
 
 // A reader restates one document.
@@ -327,8 +328,7 @@ func (r *reader) define(source *jsonx.Value, at place) *definition {
 // freeName returns a name that no definition has, and that needs no escape in a reference.
 func (r *reader) freeName(source *jsonx.Value) string {
 	name := strings.Map(func(c rune) rune {
-		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
-		if isLetter || '0' <= c && c <= '9' || c == '.' || c == '-' {
+		if names.IsAlphanumeric(c) || c == '.' || c == '-' {
 			return c
 		}
 		return '_'

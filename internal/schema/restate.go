@@ -216,8 +216,11 @@ func (r *reader) restateValue(m *jsonx.Value, keyword Keyword, at place) (member
 // saysNothing reports whether the value of a keyword is how a serializer writes
 // one that was never set: null in Go and Python, and [] for an empty map in PHP.
 func saysNothing(m *jsonx.Value, form Form) bool {
+	if m.Kind == jsonx.Null {
+		return form != Data
+	}
 	isEmptyList := m.Kind == jsonx.Array && len(m.Items) == 0
-	return m.Kind == jsonx.Null && form != Data || isEmptyList && form == SchemaMap
+	return isEmptyList && form == SchemaMap
 }
 
 func inLowerCase(types *jsonx.Value) jsonx.Value {

@@ -131,8 +131,9 @@ func (n *node) merge(s, other *value) (rest []value) {
 // shrinksBeside reports whether a has a rule for leftover members or items that
 // would cover fewer of them beside the keywords of b.
 func shrinksBeside(a, b *value) bool {
-	return hasAny(a, "additionalProperties", "unevaluatedProperties") && hasAny(b, "properties", "patternProperties") ||
-		hasAny(a, "unevaluatedItems") && hasAny(b, "items", "prefixItems", "contains")
+	losesMembers := hasAny(a, "additionalProperties", "unevaluatedProperties") && hasAny(b, "properties", "patternProperties")
+	losesItems := hasAny(a, "unevaluatedItems") && hasAny(b, "items", "prefixItems", "contains")
+	return losesMembers || losesItems
 }
 
 func hasAny(s *value, keys ...string) bool {

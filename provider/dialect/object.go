@@ -170,8 +170,9 @@ func (n *node) checkFixedKeys() {
 		needsMore = count > float64(len(properties))
 	}
 	isEmptyRoot := n.at.isRoot && declaresNoProperties(&n.in)
+	hasOnlyOtherKeys := len(properties) == 0 && !isEmptyRoot
 	switch {
-	case !isClosed(&n.in) && (needsMore || len(properties) == 0 && !isEmptyRoot):
+	case !isClosed(&n.in) && (needsMore || hasOnlyOtherKeys):
 		n.unfit(isMap)
 	case len(properties) == 0 && !n.Closed && !n.at.isRoot:
 		n.unfit("is an object without properties")

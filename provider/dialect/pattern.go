@@ -32,9 +32,9 @@ func simple(pattern string) bool {
 
 func costly(re *syntax.Regexp) bool {
 	const maxCount = 64
-	return re.Op == syntax.OpWordBoundary || re.Op == syntax.OpNoWordBoundary ||
-		re.Op == syntax.OpRepeat && max(re.Min, re.Max) > maxCount ||
-		slices.ContainsFunc(re.Sub, costly)
+	isBoundary := re.Op == syntax.OpWordBoundary || re.Op == syntax.OpNoWordBoundary
+	isLongRepeat := re.Op == syntax.OpRepeat && max(re.Min, re.Max) > maxCount
+	return isBoundary || isLongRepeat || slices.ContainsFunc(re.Sub, costly)
 }
 
 // anchored reports whether pattern is simple and can only match a whole string.

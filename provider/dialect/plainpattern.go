@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/toolbelt/toolbelt/internal/jsonx"
+	"github.com/toolbelt/toolbelt/internal/names"
 )
 
 func (n *node) pattern(m *value) {
@@ -67,7 +68,7 @@ func (w *patternWriter) writeCharacter(r rune, inEitherCase bool) {
 	switch other := unicode.SimpleFold(r); {
 	case inEitherCase && other != r: // the parser makes this of [Aa]
 		w.writeClass([]rune{r, r, other, other})
-	case isAlphanumeric(r) || strings.ContainsRune(" -_/:@,=#%&!;<>~'", r):
+	case names.IsAlphanumeric(r) || strings.ContainsRune(" -_/:@,=#%&!;<>~'", r):
 		w.WriteRune(r)
 	default:
 		w.writeClass([]rune{r, r})
@@ -119,8 +120,11 @@ func (w *patternWriter) writeAlternatives(all []*syntax.Regexp) {
 
 func (w *patternWriter) writeRepeat(re *syntax.Regexp) {
 	sub := re.Sub[0]
-	// A grammar cannot repeat what may be empty, nor repeat anything no times.
-	w.failed = w.failed || re.Op != syntax.OpQuest && canBeEmpty(sub) || re.Op == syntax.OpRepeat && re.Max == 0
+	repeatsEmpty := re.Op != syntax.OpQuest && canBeEmpty(sub)
+	repeatsNoTimes := re.Op == syntax.OpRepeat && re.Max == 0
+	if repeatsEmpty || repeatsNoTimes { // a grammar can do neither
+		w.failed = true
+	}
 	if sub.Op == syntax.OpCharClass || sub.Op == syntax.OpLiteral && len(sub.Rune) == 1 {
 		w.write(sub)
 	} else {
@@ -156,8 +160,4 @@ func canBeEmpty(re *syntax.Regexp) bool {
 		return !slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return !canBeEmpty(sub) })
 	}
 	return true
-}
-
-func isAlphanumeric(r rune) bool {
-	return '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
 }

@@ -26,7 +26,8 @@ func (l *targetList) add(target *value) {
 // keepRef keeps a reference, in a dialect that has them.
 func (n *node) keepRef(m *value) {
 	target := n.source.target(m)
-	if target == nil || n.GuardedLoops && !n.at.guarded && n.closesLoop(target) {
+	mustNotLoop := n.GuardedLoops && !n.at.guarded
+	if target == nil || mustNotLoop && n.closesLoop(target) {
 		n.cutRef(&n.out, m)
 		return
 	}

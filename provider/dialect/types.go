@@ -109,17 +109,27 @@ func (n *node) branchFor(typeName string) (branch value, possible bool) {
 		if m.Key == "enum" {
 			m.Items = slices.DeleteFunc(slices.Clone(m.Items), isOfOtherType)
 		}
-		if m.Key == "enum" && len(m.Items) == 0 || m.Key == "const" && isOfOtherType(m) {
+		switch {
+		case m.Key == "enum" && len(m.Items) == 0, m.Key == "const" && isOfOtherType(m):
 			return branch, false
-		}
-		isNeedless := m.Key == "type" ||
-			types == schema.Null && (m.Key == "enum" || m.Key == "const") ||
-			m.Key == "format" && !formatSuits(m.Text, types)
-		if belongsInBranch(m) && appliesTo(keyword(m.Key), types) && !isNeedless {
+		case belongsInBranch(m) && appliesTo(keyword(m.Key), types) && !isNeedless(m, types):
 			branch.Items = append(branch.Items, m)
 		}
 	}
 	return branch, true
+}
+
+// isNeedless reports whether a keyword adds nothing to the branch for one type.
+func isNeedless(m value, types schema.Types) bool {
+	switch m.Key {
+	case "type":
+		return true
+	case "enum", "const":
+		return types == schema.Null
+	case "format":
+		return !formatSuits(m.Text, types)
+	}
+	return false
 }
 
 func (n *node) writeType(m *value) {
@@ -168,7 +178,10 @@ func (n *node) enum(m *value) {
 }
 
 func (d *Dialect) refusesEnumValue(v value) bool {
-	if v.Kind == jsonx.String && d.EnumString != nil && !d.EnumString(v.Text) || d.plainKeys && holdsRefKey(&v) {
+	if v.Kind == jsonx.String && d.EnumString != nil && !d.EnumString(v.Text) {
+		return true
+	}
+	if d.plainKeys && holdsRefKey(&v) {
 		return true
 	}
 	isItsType := func(name string) bool { return schema.Named(name).Has(schema.TypeOf(&v)) }

@@ -67,7 +67,9 @@ func (s subject) shown() error {
 		return err
 	}
 	for i, want := range specs() {
-		if got := shown[i]; got.Name != want.Name && got.Name != want.PortableName() || !strings.Contains(got.Description, want.Description) {
+		got := shown[i]
+		hasItsName := got.Name == want.Name || got.Name == want.PortableName()
+		if !hasItsName || !strings.Contains(got.Description, want.Description) {
 			return fmt.Errorf("%q (%s) is shown as %q (%s)", want.Name, want.Description, got.Name, got.Description)
 		}
 	}
@@ -160,7 +162,8 @@ func (s subject) same(got, want toolbelt.Call) bool {
 	}
 	// Where a provider sends no id, a format may leave it empty or make one up.
 	idWasSent := bytes.Contains(s.fake.Response(Reply{Calls: []toolbelt.Call{want}}), []byte(want.ID))
-	return got.Name == want.Name && !got.Incomplete && (got.ID == want.ID || got.ID == "" || !idWasSent)
+	idFits := got.ID == want.ID || got.ID == "" || !idWasSent
+	return got.Name == want.Name && !got.Incomplete && idFits
 }
 
 func (s subject) calls() error {

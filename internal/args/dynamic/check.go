@@ -162,9 +162,13 @@ func (c *checker) list(n *node, seen *bitset) bool {
 		}
 	}
 	c.Pop()
-	passed := rules.count.Check(c.Report, count, "item") &&
-		(rules.contains == nil || rules.matches.Check(c.Report, matches, `"contains" item`)) &&
-		(!rules.unique || count < 2 || c.Count > before || args.CheckUnique(c.Report, c.Src[start:c.Pos]))
+	passed := rules.count.Check(c.Report, count, "item")
+	if passed && rules.contains != nil {
+		passed = rules.matches.Check(c.Report, matches, `"contains" item`)
+	}
+	if passed && rules.unique && count > 1 && c.Count == before {
+		passed = args.CheckUnique(c.Report, c.Src[start:c.Pos])
+	}
 	return passed || !c.Full()
 }
 

@@ -63,7 +63,9 @@ func (c *checker) tryVariants(variants []*node) (why explanation) {
 		if !c.again(start) {
 			break
 		}
-		if option := strings.Join(absent, " and "); fork.Count > 0 && fork.Count == len(absent) && !slices.Contains(why.options, option) {
+		option := strings.Join(absent, " and ")
+		onlyLacksKeys := fork.Count > 0 && fork.Count == len(absent)
+		if onlyLacksKeys && !slices.Contains(why.options, option) {
 			why.options = append(why.options, option)
 		}
 		// Of two with as many problems, the one whose keys were sent is more likely meant.

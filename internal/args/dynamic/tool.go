@@ -169,10 +169,12 @@ func asArguments(root *jsonx.Value, supplied []string) jsonx.Value {
 		return out
 	}
 	if properties := out.Get("properties"); properties != nil {
-		properties.Items = slices.DeleteFunc(slices.Clone(properties.Items), func(p jsonx.Value) bool { return slices.Contains(supplied, p.Key) })
+		isSupplied := func(property jsonx.Value) bool { return slices.Contains(supplied, property.Key) }
+		properties.Items = slices.DeleteFunc(slices.Clone(properties.Items), isSupplied)
 	}
 	if required := out.Get("required"); required != nil {
-		required.Items = slices.DeleteFunc(slices.Clone(required.Items), func(name jsonx.Value) bool { return slices.Contains(supplied, name.Text) })
+		isSupplied := func(name jsonx.Value) bool { return slices.Contains(supplied, name.Text) }
+		required.Items = slices.DeleteFunc(slices.Clone(required.Items), isSupplied)
 	}
 	return out
 }
@@ -245,7 +247,9 @@ func leadsTo(s *args.Shape, keys []string, tried map[*args.Shape]bool) bool {
 	if s.Items != nil {
 		inner = append(inner, s.Items)
 	}
-	isFreeForm := s.Types.Has(schema.Object) && s.Others != args.Closed && (s.Props == nil && inner == nil || s.Others == args.Welcome)
+	isOpenObject := s.Types.Has(schema.Object) && s.Others != args.Closed
+	declaresNothing := s.Props == nil && inner == nil
+	isFreeForm := isOpenObject && (declaresNothing || s.Others == args.Welcome)
 	if (s.Declares(keys[0]) || isFreeForm) && leadsTo(s.Member(keys[0]), keys[1:], map[*args.Shape]bool{}) {
 		return true
 	}

@@ -127,7 +127,9 @@ func (c *compiler) compileRoot(t reflect.Type) {
 	}
 	c.checker.root = c.compile(t, site)
 	root := c.checker.root.target()
-	if root.kind != kindStruct && (root.kind != kindCustom || root.own != nil && root.jsonType() != "object") {
+	mayBeObject := root.own == nil || root.jsonType() == "object"
+	decodesAnObject := root.kind == kindCustom && mayBeObject
+	if root.kind != kindStruct && !decodesAnObject {
 		c.mistake(site, wrap)
 	}
 	for _, s := range c.Supplied {
@@ -164,13 +166,12 @@ func (c *compiler) finish() {
 		c.checkDependencies(o)
 		for _, f := range o.unshown {
 			f.needsFilling = f.fillsWhenAbsent()
-			if f.defaultValue == nil && f.zeroFails() {
+			if f.cannotBeZero() {
 				c.mistake(f.node.site, "it is hidden from the model, and its rules refuse its zero value; fill it with the option Supply, or change its tags with Tags")
 			}
 		}
 		for _, f := range o.fields {
-			optional := f.OmitEmpty || f.OmitZero || f.conditional || f.skipsZero || f.mayBeAbsent || f.node.isIndirect()
-			f.required = f.forced || f.defaultValue == nil && (!optional || f.zeroFails())
+			f.required = f.mustBeSent()
 			f.plain = !f.Secret && !f.ViaPointer && o.structRules == nil
 			f.needsFilling = f.fillsWhenAbsent()
 		}
@@ -208,6 +209,21 @@ func (c *compiler) addExamples() {
 	}
 	c.checker.schema = new(c.rootSchema()).String()
 }
+
+// mustBeSent reports whether a call is refused without f.
+func (f *field) mustBeSent() bool {
+	if f.forced {
+		return true
+	}
+	if f.defaultValue != nil {
+		return false
+	}
+	isOptional := f.OmitEmpty || f.OmitZero || f.conditional || f.skipsZero || f.mayBeAbsent || f.node.isIndirect()
+	return !isOptional || f.zeroFails()
+}
+
+// cannotBeZero reports whether f has no default, and its rules refuse its zero value.
+func (f *field) cannotBeZero() bool { return f.defaultValue == nil && f.zeroFails() }
 
 // zeroFails reports whether leaving f out would break a validate rule on it or inside it.
 func (f *field) zeroFails() bool {

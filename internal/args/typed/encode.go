@@ -133,13 +133,22 @@ func encodeText(v reflect.Value) (jsonx.Value, error) {
 	return jsonx.Value{}, fmt.Errorf("%s has no MarshalText", v.Type())
 }
 
+// zeroMeansAbsent reports whether the zero value of f can be sent by leaving f out.
+func (f *field) zeroMeansAbsent() bool {
+	if f.required {
+		return false
+	}
+	staysZero := f.defaultValue == nil && !f.needsFilling
+	return staysZero || gotype.IsNilable(f.Type) || f.node.isIndirect()
+}
+
 // encodeObject leaves out a zero field where absent means the same, or where the
 // zero is not allowed and the default must be meant.
 func (c *Checker) encodeObject(o *object, v reflect.Value, depth int) (jsonx.Value, error) {
 	object := jsonx.NewObject()
 	for _, f := range o.fields {
 		value, err := v.FieldByIndexErr(f.Index)
-		if err != nil || value.IsZero() && !f.required && (f.defaultValue == nil && !f.needsFilling || gotype.IsNilable(f.Type) || f.node.isIndirect()) {
+		if err != nil || value.IsZero() && f.zeroMeansAbsent() {
 			continue
 		}
 		member, err := c.encode(f.node, value, depth)

@@ -99,7 +99,7 @@ func (c *compiler) refuseForeignMethods(n *node) {
 
 	describe, _ := pointer.MethodByName("Schema")
 	transform, _ := pointer.MethodByName("TransformSchema")
-	isDescribedByHand := n.own != nil || c.types.ValuesOf(n.typ) != nil || gotype.Implements(n.typ, reflect.TypeFor[extendHook]())
+	isDescribedByHand := n.own != nil || c.types.ValuesOf(n.typ) != nil || extendsItsSchema(n.typ)
 	for _, m := range []reflect.Method{describe, transform} {
 		if framework := frameworkOf(m); framework != "" && !isDescribedByHand {
 			c.mistake(n.site, "the method %s of %s is for %s, and its rules would not be enforced; say them with the option SchemaFor or Enum",
@@ -144,7 +144,8 @@ func (c *compiler) claim(n *node, keyword, value string) {
 	if jsonx.IsNumber(value) && jsonx.IsTame(value) {
 		value = jsonx.NormalNumber(value)
 	}
-	if isClaimed && earlier.value != value && earlier.tag != c.tag && (!isOurs(earlier.tag) || !isOurs(c.tag)) {
+	haveOneReader := earlier.tag == c.tag || isOurs(earlier.tag) && isOurs(c.tag)
+	if isClaimed && earlier.value != value && !haveOneReader {
 		c.mistake(n.site, "its tags disagree: %s says that %s is %s, and %s says %s", earlier.tag, keyword, earlier.value, c.tag, value)
 	}
 	if n.claims == nil {

@@ -51,6 +51,10 @@ func (c *compiler) ownSchema(t reflect.Type, site string) *jsonx.Value {
 	return &own
 }
 
+func extendsItsSchema(t reflect.Type) bool {
+	return gotype.Implements(t, reflect.TypeFor[extendHook]())
+}
+
 // inheritsSchema reports whether a struct's JSONSchema is only that of a field
 // that it embeds, and so says nothing of its other fields.
 func inheritsSchema(t reflect.Type, hook schemaHook) bool {
@@ -58,7 +62,8 @@ func inheritsSchema(t reflect.Type, hook schemaHook) bool {
 		return false
 	}
 	for f := range t.Fields() {
-		if inner, ok := reflect.New(f.Type).Interface().(schemaHook); ok && f.Anonymous && reflect.DeepEqual(inner.JSONSchema(), hook.JSONSchema()) {
+		inner, hasHook := reflect.New(f.Type).Interface().(schemaHook)
+		if hasHook && f.Anonymous && reflect.DeepEqual(inner.JSONSchema(), hook.JSONSchema()) {
 			return true
 		}
 	}
@@ -85,15 +90,16 @@ func (c *compiler) adoptOwnSchema(n *node) {
 		return
 	}
 	shown, natural := n.own.Get("type"), n.jsonType()
-	if n.kind < kindAny && shown != nil && shown.Text != natural && (shown.Text != "integer" || natural != "number") {
+	differs := shown != nil && shown.Text != natural
+	onlyNarrows := differs && shown.Text == "integer" && natural == "number"
+	if n.kind < kindAny && differs && !onlyNarrows {
 		c.mistake(n.site, "the schema given for %s has the type %s, but the Go type is decoded from a JSON %s; "+
 			"make them agree, or give the type an UnmarshalJSON", n.typ, shown, natural)
 		return
 	}
 	n.ownSaysRequired = n.kind == kindStruct
-	if n.kind > kindBool || shown != nil && shown.Text != natural || slices.ContainsFunc(n.own.Items, func(m jsonx.Value) bool {
-		return m.Key != "type" && m.Key != "enum" && m.Key != "description"
-	}) {
+	isBeyondAnEnum := func(m jsonx.Value) bool { return m.Key != "type" && m.Key != "enum" && m.Key != "description" }
+	if n.kind > kindBool || differs || slices.ContainsFunc(n.own.Items, isBeyondAnEnum) {
 		return
 	}
 	if enum := n.own.Get("enum"); enum != nil {
@@ -128,7 +134,7 @@ func (c *compiler) applyHooks(f *field) {
 
 // extend applies a type's JSONSchemaExtend to the node.
 func (c *compiler) extend(n *node) {
-	if gotype.Implements(n.typ, reflect.TypeFor[extendHook]()) && n.kind < kindPointer && n.kind != kindQuoted {
+	if extendsItsSchema(n.typ) && n.kind < kindPointer && n.kind != kindQuoted {
 		n.own = new(c.extended(n, c.inline(n)))
 		n.ownSaysRequired = n.kind == kindStruct
 	}
@@ -157,10 +163,11 @@ func (c *compiler) extended(n *node, s jsonx.Value) jsonx.Value {
 func (c *compiler) compileOwnCheck(n *node) {
 	isUntyped := kindAny <= n.kind && n.kind <= kindCustom
 	hasKeywords := n.patterns != nil || !reflect.DeepEqual(n.keywords, jsonschema.Schema{Description: n.keywords.Description})
-	countsFields := (n.kind == kindStruct || n.kind == kindUnion) && (n.keywords.MinProperties != nil || n.keywords.MaxProperties != nil)
+	hasFields := n.kind == kindStruct || n.kind == kindUnion
+	countsFields := hasFields && (n.keywords.MinProperties != nil || n.keywords.MaxProperties != nil)
 	var source jsonx.Value
 	switch {
-	case n.own != nil || isUntyped && hasKeywords || countsFields:
+	case n.own != nil, isUntyped && hasKeywords, countsFields:
 		source = c.inline(n)
 		c.defs.attach(&source)
 	case n.format != "":

@@ -143,7 +143,8 @@ func (c *compiler) compileLimits(n *node) {
 		c.mistake(n.site, "no %s can meet its rules: it must be %s", n.typ, n.number.Range)
 	}
 	n.number.Prepare()
-	n.uncommon = n.enum != nil && n.kind != kindString || n.text.Patterns != nil || n.number.MultipleOf != "" || n.nonZero || n.rules != nil
+	listsOtherThanText := n.enum != nil && n.kind != kindString
+	n.uncommon = listsOtherThanText || n.text.Patterns != nil || n.number.MultipleOf != "" || n.nonZero || n.rules != nil
 }
 
 // compileRange reports whether any value is in range.

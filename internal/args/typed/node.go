@@ -180,16 +180,25 @@ func (n *node) target() *node {
 
 // isIndirect reports whether the Go value tells absent from zero.
 func (n *node) isIndirect() bool {
-	return n.kind == kindPointer || n.kind == kindNullable || n.kind == kindConverted && n.conversion.Optional
+	if n.kind == kindConverted {
+		return n.conversion.Optional
+	}
+	return n.kind == kindPointer || n.kind == kindNullable
 }
 
 func (n *node) isNumeric() bool { return kindInt <= n.kind && n.kind <= kindNumber }
 
 func (n *node) isList() bool { return n.kind == kindSlice || n.kind == kindArray }
 
+func (n *node) isCollection() bool { return n.isList() || n.kind == kindMap }
+
 // isPlainScalar reports whether JSON and Go agree on what the value is.
 func (n *node) isPlainScalar() bool {
-	return n.kind == kindString || n.kind == kindBool || n.isNumeric() && n.kind != kindNumber
+	switch n.kind {
+	case kindString, kindBool, kindInt, kindUint, kindFloat:
+		return true
+	}
+	return false
 }
 
 // jsonType returns the name of the node's JSON type, or "" if it has no one type.

@@ -157,7 +157,7 @@ func (d *decoder) complete(o *object, p unsafe.Pointer, states []fieldState, own
 		case states != nil && states[i] == given:
 		case states != nil && states[i] == faulty:
 			bad = append(bad, f)
-		case f.required && states != nil && (!ownSaysRequired || f.defaultValue == nil && f.zeroFails()):
+		case states != nil && f.required && (!ownSaysRequired || f.cannotBeZero()):
 			bad = append(bad, f)
 			if !d.AddAt(f.Name, args.Missing, f.node.shape.Missing) {
 				return false
@@ -220,7 +220,8 @@ func (d *decoder) checkGroups(o *object, states []fieldState) bool {
 				whole++
 			}
 		}
-		if (whole == 0 || whole > 1 && g.keyword == "oneOf") && !d.Add(g.words) {
+		isMet := whole == 1 || whole > 1 && g.keyword != "oneOf"
+		if !isMet && !d.Add(g.words) {
 			return false
 		}
 	}
@@ -258,7 +259,8 @@ func (d *decoder) variant(n *node, v reflect.Value) bool {
 		return false
 	}
 	value := reflect.New(variant.target().typ)
-	ok := d.object(variant.target(), value.UnsafePointer(), &discriminator{key: u.tag, name: u.names[i].Text, shape: n.shape.Variants[i]})
+	chosen := &discriminator{key: u.tag, name: u.names[i].Text, shape: n.shape.Variants[i]}
+	ok := d.object(variant.target(), value.UnsafePointer(), chosen)
 	if variant.kind != kindPointer {
 		value = value.Elem()
 	}

@@ -103,7 +103,11 @@ func (c *compiler) breaksZero(e *engine, f *field, tags []string) bool {
 	if last := len(tags) - 1; last >= 0 && tags[last] == "dive" {
 		tags = tags[:last]
 	}
-	return len(tags) > 0 && !passes(e.validator, reflect.Zero(t).Interface(), reflect.New(f.Owner).Interface(), strings.Join(tags, ","))
+	if len(tags) == 0 {
+		return false
+	}
+	zero, owner := reflect.Zero(t).Interface(), reflect.New(f.Owner).Interface()
+	return !passes(e.validator, zero, owner, strings.Join(tags, ","))
 }
 
 // isOpaqueStruct reports whether validator would walk into t rather than apply a rule to it.
@@ -117,8 +121,12 @@ func (c *compiler) applyRules(at ruleSite, tags []string) {
 	for i, tag := range tags {
 		switch {
 		case isOmission(tag):
-			at.skipsZero = at.skipsZero || tag == "omitzero" || tag == "omitempty" && !at.n.isIndirect()
-			at.skipsEmpty = at.skipsEmpty || tag == "omitzero" && (n.isList() || n.kind == kindMap)
+			if tag == "omitzero" || tag == "omitempty" && !at.n.isIndirect() {
+				at.skipsZero = true
+			}
+			if tag == "omitzero" && n.isCollection() {
+				at.skipsEmpty = true
+			}
 		case tag == "dive":
 			c.dive(at, n, tags[i+1:])
 			return
@@ -229,8 +237,8 @@ func (c *compiler) applyRule(at ruleSite, n *node, tag string) {
 func (c *compiler) looksAtOthers(n *node, tag string) bool {
 	return slices.ContainsFunc(strings.Split(tag, "|"), func(one string) bool {
 		name, param := splitRule(one)
-		target := n.target()
-		return isConditional(name) || strings.Contains(name, "field") || name == "unique" && param != "" && !target.isList() && target.kind != kindMap
+		differsFromAField := name == "unique" && param != "" && !n.target().isCollection()
+		return isConditional(name) || strings.Contains(name, "field") || differsFromAField
 	})
 }
 
@@ -242,9 +250,10 @@ var boundKeywords = map[string]string{
 // applyKeywordRule turns a rule into keywords, if JSON Schema has any for it.
 func (c *compiler) applyKeywordRule(at ruleSite, n *node, r rule) bool {
 	name, param := splitRule(r.tag)
-	counted := n.kind == kindString || n.isList() || n.kind == kindMap
+	hasLength := n.kind == kindString || n.isCollection()
+	boundsLength := boundKeywords[name] != "" || name == "len"
 	switch {
-	case counted && (boundKeywords[name] != "" || name == "len" || name == "eq" && n.kind != kindString):
+	case hasLength && boundsLength, n.isCollection() && name == "eq":
 		return c.applyCount(n, name, param)
 	case name == "unique" && param == "" && n.isList():
 		// Two structs can differ in JSON and be equal once defaults are in.
@@ -362,7 +371,7 @@ func (c *compiler) applyTextRule(at ruleSite, n *node, r rule) bool {
 	switch {
 	case known.pattern != "":
 		n.patterns = append(n.patterns, known.pattern)
-	case known.format != "" && n.keywords.Format == "" || known.format == n.keywords.Format && known.format != "":
+	case known.format != "" && (n.keywords.Format == "" || n.keywords.Format == known.format):
 		n.keywords.Format = known.format
 		n.format = ""
 		if known.narrower {

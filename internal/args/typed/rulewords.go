@@ -13,8 +13,8 @@ import (
 	"github.com/toolbelt/toolbelt/internal/jsonx"
 )
 
-// comparisons holds each relation in words: for a quantity, and for a time.
-var comparisons = map[string][2]string{
+// comparisons holds each relation in words.
+var comparisons = map[string]struct{ ofQuantity, ofTime string }{
 	"min": {"be at least", "not be before"}, "gte": {"be at least", "not be before"}, "gt": {"be greater than", "be after"},
 	"max": {"be at most", "not be after"}, "lte": {"be at most", "not be after"}, "lt": {"be less than", "be before"},
 	"eq": {"equal", "equal"}, "len": {"equal", "equal"}, "ne": {"not equal", "not equal"},
@@ -58,19 +58,46 @@ func (s *ruleSpeaker) sayTag(tag string) string {
 	return strings.Join(options, ", or ")
 }
 
+func isComparison(name string) bool {
+	_, known := comparisons[name]
+	return known
+}
+
+// comparesSizes reports whether validator applies the relation to the length of n, and not to its value.
+func comparesSizes(n *node, relation string) bool {
+	if n.kind == kindString {
+		return relation != "eq" && relation != "ne"
+	}
+	return n.kind == kindBytes || n.kind == kindRef || n.isCollection()
+}
+
+// comparison words a relation to param, which is a value or else the name of a field.
+func (s *ruleSpeaker) comparison(relation, param string, namesAField bool) string {
+	isTime := s.n.typ.ConvertibleTo(gotype.Time)
+	phrase := comparisons[relation].ofQuantity
+	if isTime {
+		phrase = comparisons[relation].ofTime
+	}
+	switch {
+	case namesAField && s.aboutSize:
+		return "its length must " + phrase + " that of " + s.field(s.owner, param)
+	case namesAField:
+		return "must " + phrase + " " + s.field(s.owner, param)
+	case isTime:
+		return "must " + phrase + " now"
+	case s.n.kind == kindBytes:
+		return "its size in bytes must " + phrase + " " + param
+	case s.aboutSize:
+		return "its length must " + phrase + " " + param
+	case s.n.kind == kindString:
+		return "must " + phrase + " " + jsonx.Quote(param)
+	}
+	return "must " + phrase + " " + param
+}
+
 func (s *ruleSpeaker) say(name, param string) string {
-	isTime, subject := 0, "must "
-	if s.n.typ.ConvertibleTo(gotype.Time) {
-		isTime = 1
-	}
 	relation := strings.TrimSuffix(strings.TrimSuffix(name, "field"), "cs")
-	isSized := s.n.kind == kindString && relation != "eq" && relation != "ne" || s.n.kind == kindBytes ||
-		s.n.isList() || s.n.kind == kindMap || s.n.kind == kindRef
-	if isSized {
-		subject = "its length must "
-	}
-	phrases, compares := comparisons[relation]
-	s.aboutSize = isSized && compares
+	s.aboutSize = isComparison(relation) && comparesSizes(s.n, relation)
 	switch {
 	case name == "required":
 		return "must not be empty or zero"
@@ -78,16 +105,8 @@ func (s *ruleSpeaker) say(name, param string) string {
 		return "must be empty or zero"
 	case isConditional(name):
 		return s.condition(name, gotype.ListedWords(param))
-	case compares && relation != name:
-		return subject + phrases[isTime] + " " + map[bool]string{true: "that of "}[isSized] + s.field(s.owner, param)
-	case compares && isTime == 1:
-		return subject + phrases[isTime] + " now"
-	case compares && s.n.kind == kindBytes:
-		return "its size in bytes must " + phrases[0] + " " + param
-	case compares && s.n.kind == kindString && !isSized:
-		return subject + phrases[0] + " " + jsonx.Quote(param)
-	case compares:
-		return subject + phrases[0] + " " + param
+	case isComparison(relation):
+		return s.comparison(relation, param, relation != name)
 	case name == "fieldcontains":
 		return "must contain the value of " + s.field(s.owner, param)
 	case name == "fieldexcludes":
@@ -149,7 +168,7 @@ func (s *ruleSpeaker) condition(name string, params []string) string {
 func (s *ruleSpeaker) field(t reflect.Type, goPath string) string {
 	var path []string
 	for step := range strings.SplitSeq(goPath, ".") {
-		goName, index, indexed := strings.Cut(step, "[")
+		goName, _, indexed := strings.Cut(step, "[")
 		for t.Kind() == reflect.Pointer || gotype.IsNullable(t) {
 			if t.Kind() == reflect.Pointer {
 				t = t.Elem()
@@ -167,7 +186,7 @@ func (s *ruleSpeaker) field(t reflect.Type, goPath string) string {
 		}
 		list := s.types.Of(t).Fields
 		if at := slices.IndexFunc(list, func(g gotype.Field) bool { return slices.Equal(g.Index, f.Index) }); at >= 0 {
-			path = append(path, list[at].Name+map[bool]string{true: "[" + index}[indexed])
+			path = append(path, list[at].Name+strings.TrimPrefix(step, goName))
 		}
 		t = f.Type
 		if indexed {

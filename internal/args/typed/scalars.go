@@ -108,7 +108,14 @@ func parseTime(s string, t *time.Time) bool {
 	}
 	parsed, err := time.Parse(time.RFC3339, s)
 	*t = parsed
-	return err == nil && (last > '9' || s[len(s)-5:len(s)-3] < "24" && s[len(s)-2] < '6')
+	if err != nil {
+		return false
+	}
+	if last == 'Z' || last == 'z' {
+		return true
+	}
+	offset := s[len(s)-len("01:00"):]
+	return offset[:2] < "24" && offset[3:] < "60"
 }
 
 // quoted decodes the JSON scalar inside a string.
@@ -116,7 +123,8 @@ func (d *decoder) quoted(inner *node, p unsafe.Pointer, s string) bool {
 	scalar, err := jsonx.Parse(s, 0)
 	isInteger := inner.kind == kindInt || inner.kind == kindUint
 	isPlain := strings.TrimSpace(s) == s && (!isInteger || !strings.ContainsAny(s, ".eE"))
-	if err != nil || !isPlain || !inner.admits(&scalar) || inner.kind == kindUint && s[0] == '-' {
+	hasWrongSign := inner.kind == kindUint && strings.HasPrefix(s, "-")
+	if err != nil || !isPlain || hasWrongSign || !inner.admits(&scalar) {
 		return d.Add(func() string { return "must be a string that holds " + inner.shape.Types.Phrase() + d.GotText(s) })
 	}
 	outer := d.Scanner
@@ -211,12 +219,17 @@ func (d *decoder) outOfRange(n *node, text string) bool {
 	})
 }
 
+// isZeroNumber reports whether text is 0, or so small that the float at p is.
+func isZeroNumber(n *node, p unsafe.Pointer, text string) bool {
+	return jsonx.IsZero(text) || n.kind == kindFloat && n.at(p).Float() == 0
+}
+
 // checkUncommon checks a number or boolean against what few fields have.
 func (d *decoder) checkUncommon(n *node, p unsafe.Pointer, kind jsonx.Kind, text string) bool {
 	switch {
 	case !n.text.Enum.Check(d.Report, text):
 		return !d.Full()
-	case n.nonZero && (jsonx.IsZero(text) || n.kind == kindFloat && n.at(p).Float() == 0):
+	case n.nonZero && isZeroNumber(n, p, text):
 		return d.Add(func() string { return "must not be 0" })
 	case n.number.MultipleOf != "" && !n.number.CheckMultiple(d.Report, text):
 		return !d.Full()

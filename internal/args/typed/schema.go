@@ -42,7 +42,8 @@ func (c *compiler) schemaOf(n *node) jsonx.Value {
 			return c.extended(n, c.inline(n.elem))
 		}))
 	case n.kind == kindStruct && n.object.recursive && n.own == nil:
-		return c.withKeywords(n, c.defs.ref(n.object, n.typ, func() jsonx.Value { return c.extended(n, c.objectSchema(n.object, nil)) }))
+		definition := func() jsonx.Value { return c.extended(n, c.objectSchema(n.object, nil)) }
+		return c.withKeywords(n, c.defs.ref(n.object, n.typ, definition))
 	}
 	return c.inline(n)
 }

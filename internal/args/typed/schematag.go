@@ -2,6 +2,7 @@ package typed
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,27 +132,35 @@ func (o *object) addToGroup(keyword, name string, f *field) {
 	g.sets[set] = append(g.sets[set], f)
 }
 
-func (c *compiler) applyKeyword(n *node, k gotype.Keyword) {
+// placeOf returns the node that a keyword on n is about, which for a list may be
+// its items. After a mistake it returns nil.
+func (c *compiler) placeOf(n *node, k gotype.Keyword) *node {
 	needs, known := keywordTypes[k.Name]
 	if !known {
-		var all []string
-		for name := range keywordTypes {
-			all = append(all, name)
-		}
-		slices.Sort(all)
-		fix := names.Suggest(k.Name, all)
+		fix := names.Suggest(k.Name, slices.Sorted(maps.Keys(keywordTypes)))
 		if fix == "" {
 			fix = `; put prose in a description tag, repeat enum= for each value, and write a comma in a value as \\,`
 		}
 		c.mistake(n.site, "unknown jsonschema keyword %q%s", k.Name, fix)
-		return
+		return nil
 	}
-	if needs != "" && needs != "array" || k.Name == "example" && !strings.HasPrefix(k.Value, "[") {
+	isNotForLists := needs != "" && needs != "array"
+	showsOneItem := k.Name == "example" && !strings.HasPrefix(k.Value, "[")
+	if isNotForLists || showsOneItem {
 		n = n.innermost()
 	}
 	has := strings.Replace(n.jsonType(), "integer", "number", 1)
-	if needs != "" && has != needs && n.kind < kindAny || n.kind == kindRef && needs != "" {
+	isOfOtherType := n.kind < kindAny && has != needs
+	if needs != "" && (isOfOtherType || n.kind == kindRef) {
 		c.mistake(n.site, "the keyword %s is for a JSON %s, and cannot be put on this %s", k.Name, needs, n.typ)
+		return nil
+	}
+	return n
+}
+
+func (c *compiler) applyKeyword(n *node, k gotype.Keyword) {
+	n = c.placeOf(n, k)
+	if n == nil {
 		return
 	}
 	s := &n.keywords
@@ -174,37 +183,51 @@ func (c *compiler) applyKeyword(n *node, k gotype.Keyword) {
 	case "type", "oneof_type", "anyof_type":
 		c.applyType(n, k)
 	case "pattern":
-		pattern, err := schema.CompilePattern(k.Value)
-		if err != nil {
-			c.mistake(n.site, "bad pattern: %v", err)
-			return
-		}
-		c.checker.traits.MayHang = c.checker.traits.MayHang || pattern.Backtracks()
-		n.patterns = append(n.patterns, k.Value)
-		n.text.Patterns = append(n.text.Patterns, pattern)
+		c.applyPattern(n, k.Value)
 	case "format":
 		c.applyFormat(n, k.Value)
 	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf":
-		if !jsonx.IsNumber(k.Value) || !jsonx.IsTame(k.Value) || k.Name == "multipleOf" && jsonx.Compare(k.Value, "0") <= 0 {
-			c.mistake(n.site, "%s=%s: it needs a number, which for multipleOf is above 0", k.Name, k.Value)
-			return
-		}
-		c.claim(n, k.Name, k.Value)
-		n.bound(k.Name, json.Number(k.Value))
+		c.applyNumberKeyword(n, k)
 	default:
-		count, err := strconv.ParseUint(k.Value, 10, 31)
-		if err != nil {
-			c.mistake(n.site, "%s=%s: it needs a whole number that is not negative", k.Name, k.Value)
-			return
-		}
-		isLeast := strings.HasPrefix(k.Name, "min")
-		if isLeast {
-			c.claim(n, "the least size", k.Value)
-		} else {
-			c.claim(n, "the greatest size", k.Value)
-		}
-		n.boundCount(needs, isLeast, count)
+		c.applySizeKeyword(n, k)
 	}
+}
+
+func (c *compiler) applyPattern(n *node, source string) {
+	pattern, err := schema.CompilePattern(source)
+	if err != nil {
+		c.mistake(n.site, "bad pattern: %v", err)
+		return
+	}
+	c.checker.traits.MayHang = c.checker.traits.MayHang || pattern.Backtracks()
+	n.patterns = append(n.patterns, source)
+	n.text.Patterns = append(n.text.Patterns, pattern)
+}
+
+func (c *compiler) applyNumberKeyword(n *node, k gotype.Keyword) {
+	isNumber := jsonx.IsNumber(k.Value) && jsonx.IsTame(k.Value)
+	if !isNumber || k.Name == "multipleOf" && jsonx.Compare(k.Value, "0") <= 0 {
+		c.mistake(n.site, "%s=%s: it needs a number, which for multipleOf is above 0", k.Name, k.Value)
+		return
+	}
+	c.claim(n, k.Name, k.Value)
+	n.bound(k.Name, json.Number(k.Value))
+}
+
+// applySizeKeyword applies minLength, maxItems and their like.
+func (c *compiler) applySizeKeyword(n *node, k gotype.Keyword) {
+	count, err := strconv.ParseUint(k.Value, 10, 31)
+	if err != nil {
+		c.mistake(n.site, "%s=%s: it needs a whole number that is not negative", k.Name, k.Value)
+		return
+	}
+	isLeast := strings.HasPrefix(k.Name, "min")
+	if isLeast {
+		c.claim(n, "the least size", k.Value)
+	} else {
+		c.claim(n, "the greatest size", k.Value)
+	}
+	n.boundCount(keywordTypes[k.Name], isLeast, count)
 }
 
 func (c *compiler) flag(n *node, k gotype.Keyword) bool {

@@ -15,7 +15,8 @@ func (c *Checker) shapeOf(n *node) *args.Shape {
 	if n.shape != nil {
 		return n.shape
 	}
-	if n.kind == kindPointer || n.kind == kindConverted && !n.takesNull || n.kind == kindRef {
+	looksLikeElem := n.kind == kindConverted && !n.takesNull
+	if n.kind == kindPointer || n.kind == kindRef || looksLikeElem {
 		n.shape = c.shapeOf(n.elem)
 		return n.shape
 	}

@@ -49,6 +49,7 @@ func (d *decoder) runStructRules(h *structRules, v reflect.Value, incomplete boo
 	return failures
 }
 
+// reportFailure adds the problem for a rule that the struct v broke, and reports whether to go on.
 func (d *decoder) reportFailure(o *object, h *structRules, v reflect.Value, failure validator.FieldError, bad []*field) bool {
 	namespace := failure.StructNamespace()
 	namespace = namespace[min(h.prefix, len(namespace)):]
@@ -57,13 +58,8 @@ func (d *decoder) reportFailure(o *object, h *structRules, v reflect.Value, fail
 	if f == nil {
 		f = o.byName[goName] // a struct-level rule may report any name
 	}
-	tag := failure.Tag()
-	if failure.Param() != "" && !strings.Contains(tag, "|") && tag == failure.ActualTag() {
-		tag += "=" + failure.Param()
-	}
-	mentionsBad := slices.ContainsFunc(bad, func(b *field) bool {
-		return b == f || slices.Contains(strings.FieldsFunc(failure.Param(), func(r rune) bool { return r == ' ' || r == '.' }), b.GoName)
-	})
+	tag := tagOf(failure)
+	mentionsBad := slices.ContainsFunc(bad, func(b *field) bool { return b == f || namesField(failure.Param(), b) })
 	switch {
 	case mentionsBad:
 		return true
@@ -74,21 +70,13 @@ func (d *decoder) reportFailure(o *object, h *structRules, v reflect.Value, fail
 		d.err = fmt.Errorf("the supplied argument %s breaks its rule %q", f.Name, tag)
 		return false
 	case f.node.kind == kindNullable && f.Owner == h.typ && !isConditional(tag):
-		if set := v.FieldByName(f.GoName); !set.Field(gotype.NullablePresent).Bool() || set.Field(gotype.NullableNull).Bool() {
+		nullable := v.FieldByName(f.GoName)
+		if !nullable.Field(gotype.NullablePresent).Bool() || nullable.Field(gotype.NullableNull).Bool() {
 			return true
 		}
 	}
-	depth, n := len(d.Path), f.node.target()
-	d.Push(f.Name)
-	for rest := namespace[len(goName):]; strings.HasPrefix(rest, "[") && n.elem != nil && !f.Secret; n = n.elem.target() {
-		var step string
-		step, rest, _ = strings.Cut(rest[1:], "]")
-		if i, err := strconv.Atoi(step); err == nil && n.isList() {
-			d.Path = append(d.Path, args.Step{Index: i})
-		} else {
-			d.Push(step)
-		}
-	}
+	depth := len(d.Path)
+	n := d.pushPlace(f, namespace[len(goName):])
 	kind := args.Wrong
 	if demandsPresence(tag) {
 		kind = args.Missing
@@ -103,6 +91,39 @@ func (d *decoder) reportFailure(o *object, h *structRules, v reflect.Value, fail
 	})
 	d.Path = d.Path[:depth]
 	return goOn
+}
+
+// tagOf returns the rule that failed, as it was written.
+func tagOf(failure validator.FieldError) string {
+	tag := failure.Tag()
+	if failure.Param() != "" && !strings.Contains(tag, "|") && tag == failure.ActualTag() {
+		tag += "=" + failure.Param()
+	}
+	return tag
+}
+
+// namesField reports whether a rule's parameter, such as "Kind card" or "Inner.Start", refers to f.
+func namesField(param string, f *field) bool {
+	words := strings.FieldsFunc(param, func(r rune) bool { return r == ' ' || r == '.' })
+	return slices.Contains(words, f.GoName)
+}
+
+// pushPlace extends the path by f and by subscripts such as "[2][key]", and returns the
+// node there. It stops at a secret, whose keys are part of it.
+func (d *decoder) pushPlace(f *field, subscripts string) *node {
+	d.Push(f.Name)
+	n := f.node.target()
+	for strings.HasPrefix(subscripts, "[") && n.elem != nil && !f.Secret {
+		var step string
+		step, subscripts, _ = strings.Cut(subscripts[1:], "]")
+		if i, err := strconv.Atoi(step); err == nil && n.isList() {
+			d.Path = append(d.Path, args.Step{Index: i})
+		} else {
+			d.Push(step)
+		}
+		n = n.elem.target()
+	}
+	return n
 }
 
 func demandsPresence(tag string) bool {

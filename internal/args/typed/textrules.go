@@ -215,5 +215,6 @@ func isPlainDomain(s string) bool {
 func isPlainURL(s string) bool {
 	scheme, rest, _ := strings.Cut(s, "://")
 	host, path, _ := strings.Cut(rest, "/")
-	return (scheme == "https" || scheme == "http") && isPlainDomain(host) && (path == "" || isPath(path))
+	isWeb := scheme == "https" || scheme == "http"
+	return isWeb && isPlainDomain(host) && (path == "" || isPath(path))
 }

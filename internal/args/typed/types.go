@@ -226,7 +226,9 @@ func (c *compiler) describeInterface(n *node) {
 		}
 		variant := c.compile(t, n.site)
 		isConverted := variant.kind == kindConverted || variant.kind == kindPointer && variant.elem.kind == kindConverted
-		if isConverted || variant.target().kind != kindStruct || variant.target().own != nil || gotype.Implements(variant.target().typ, reflect.TypeFor[extendHook]()) {
+		target := variant.target()
+		describesItself := target.own != nil || extendsItsSchema(target.typ)
+		if isConverted || target.kind != kindStruct || describesItself {
 			c.mistake(n.site, "variant %q of %s is %s; it must be a struct with no schema method, or a pointer to one", name, n.typ, t)
 			continue
 		}

@@ -87,17 +87,25 @@ func (c *compiler) findValidators() {
 			n.validators = validatorsOf(n.typ, nil)
 		}
 	}
-	leads := func(n *node) bool { return n != nil && n.leadsToValidate }
 	for changed := true; changed; { // a recursive type needs more than one round
 		changed = false
 		for _, n := range c.nodes {
-			found := n.validators != nil || leads(n.elem) || leads(n.key) ||
-				n.object != nil && slices.ContainsFunc(n.object.fields, func(f *field) bool { return leads(f.node) }) ||
-				n.union != nil && slices.ContainsFunc(n.union.variants, leads)
+			found := n.validators != nil || n.partLeadsToValidate()
 			changed = changed || found != n.leadsToValidate
 			n.leadsToValidate = found
 		}
 	}
+}
+
+func (n *node) partLeadsToValidate() bool {
+	leads := func(part *node) bool { return part != nil && part.leadsToValidate }
+	if n.object != nil && slices.ContainsFunc(n.object.fields, func(f *field) bool { return leads(f.node) }) {
+		return true
+	}
+	if n.union != nil && slices.ContainsFunc(n.union.variants, leads) {
+		return true
+	}
+	return leads(n.elem) || leads(n.key)
 }
 
 // HasValidateMethods reports whether [Checker.Validate] has anything to do.

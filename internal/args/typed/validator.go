@@ -69,7 +69,7 @@ func (c *compiler) misfit(e *engine, n *node, owner reflect.Type, tag string) st
 				return fmt.Sprint("validator cannot use it here: ", p)
 			}
 		case name == "isdefault" || name == "required":
-		case n.kind == kindNumber && comparisons[name][0] != "":
+		case n.kind == kindNumber && isComparison(name):
 			return `validator would count the digits of a json.Number; use jsonschema:"minimum=...,maximum=..."`
 		case name == "oneof" && !n.isPlainScalar() && n.typ.Kind() != reflect.String:
 			return `validator would compare the Go value, not its text; use jsonschema:"enum=a,enum=b"`
@@ -80,13 +80,14 @@ func (c *compiler) misfit(e *engine, n *node, owner reflect.Type, tag string) st
 		case isOpaqueStruct(n.typ) && !c.looksAtOthers(n, one) && name != "validateFn":
 			return fmt.Sprintf("it does not apply to the struct %s; check the value in a Validate method", n.typ)
 		case textOnly && n.typ.Kind() != reflect.String && !n.typ.Implements(reflect.TypeFor[fmt.Stringer]()):
-			if n.isList() || n.kind == kindMap {
+			if n.isCollection() {
 				return `it is for strings; put "dive" before it to apply it to each item`
 			}
 			return fmt.Sprintf("it is for strings, and this is %s", n.typ)
-		case n.kind == kindFloat && comparisons[name][0] != "" && strings.ContainsAny(strings.ToLower(param), "n"):
+		case n.kind == kindFloat && isComparison(name) && strings.ContainsAny(strings.ToLower(param), "n"):
 			return "it needs a finite number"
-		case c.looksAtOthers(n, one) || name == "unique" && param == "" && n.isList() || isOpaqueStruct(n.typ):
+		case c.looksAtOthers(n, one) || isOpaqueStruct(n.typ): // a sample of the one value would prove nothing
+		case name == "unique" && param == "" && n.isList(): // the decoder checks it
 		default:
 			if mistake := probe(builtinValidator(), sample(n.typ), one); mistake != "" {
 				return mistake
@@ -99,7 +100,7 @@ func (c *compiler) misfit(e *engine, n *node, owner reflect.Type, tag string) st
 func kindsDiffer(n *node, owner reflect.Type, name, param string) bool {
 	other, ok := owner.FieldByName(param)
 	relation, isField := strings.CutSuffix(name, "field")
-	if !ok || !isField || comparisons[strings.TrimSuffix(relation, "cs")][0] == "" {
+	if !ok || !isField || !isComparison(strings.TrimSuffix(relation, "cs")) {
 		return false
 	}
 	t := other.Type

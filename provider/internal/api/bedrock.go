@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/toolbelt/toolbelt/internal/jsonx"
+	"github.com/toolbelt/toolbelt/internal/names"
 )
 
 // Bedrock is the Converse API.
@@ -101,7 +102,7 @@ func bedrockMedia(r Result) []value {
 }
 
 func alphanumericOrHyphen(r rune) rune {
-	if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+	if names.IsAlphanumeric(r) {
 		return r
 	}
 	return '-'

@@ -143,7 +143,8 @@ func startsAnother(f chatFragment, c *Call) bool {
 		return c.args.Len() > 0 || c.ID == "" // or else it is a piece of the name
 	}
 	// The same tool again, from a server that sends no ids.
-	return c.brackets.closed() && f.id == "" && (opensObject || f.args == "" && c.ID == "")
+	isNameAlone := f.args == "" && c.ID == ""
+	return c.brackets.closed() && f.id == "" && (opensObject || isNameAlone)
 }
 
 func (s *chatCalls) replay() []value {

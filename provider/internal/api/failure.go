@@ -41,7 +41,10 @@ func hasContent(v *value) (has bool) {
 		return false
 	}
 	v.Walk(func(v *value) {
-		has = has || v.Kind == jsonx.String && v.Text != "" || v.Kind == jsonx.Number && v.Text != "0"
+		switch {
+		case v.Kind == jsonx.String && v.Text != "", v.Kind == jsonx.Number && v.Text != "0":
+			has = true
+		}
 	})
 	return has
 }

@@ -26,6 +26,9 @@ func eachServerEvent(r io.Reader, emit func([]byte) error) error {
 	return err
 }
 
+// mayHaveEnded reports whether the event needs no more lines.
+func (e *serverEvent) mayHaveEnded() bool { return e.unframed || e.dataLines == 1 && e.looksWhole() }
+
 func (e *serverEvent) addLine(line []byte) error {
 	if len(line) == 0 {
 		return e.flush()
@@ -34,7 +37,7 @@ func (e *serverEvent) addLine(line []byte) error {
 	isData := string(field) == "data"
 	isName := string(field) == "event"
 	// Some servers leave out the blank line between events.
-	if (isData || isName) && (e.unframed || e.dataLines == 1 && e.looksWhole()) {
+	if (isData || isName) && e.mayHaveEnded() {
 		if err := e.flush(); err != nil {
 			return err
 		}

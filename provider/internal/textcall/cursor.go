@@ -1,6 +1,10 @@
 package textcall
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/toolbelt/toolbelt/internal/names"
+)
 
 const space = " \t\r\n"
 
@@ -106,7 +110,7 @@ func (c *cursor) name() string {
 
 // isWordByte reports whether b can be in an identifier. Any byte beyond ASCII can.
 func isWordByte(b byte) bool {
-	return isDigit(b) || b == '_' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || b >= 0x80
+	return names.IsAlphanumeric(rune(b)) || b == '_' || b >= 0x80
 }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }

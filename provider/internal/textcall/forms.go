@@ -148,7 +148,8 @@ func (c *cursor) mistralBody() ([]Call, error) {
 		return c.markedJSON()
 	}
 	name := c.name()
-	if name == "" || !c.atEnd() && !c.sees("[") && !c.sees("{") {
+	mayBeCall := c.atEnd() || c.sees("[") || c.sees("{")
+	if name == "" || !mayBeCall {
 		return nil, errNoCall
 	}
 	if c.take("[CALL_ID]") {

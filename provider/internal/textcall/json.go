@@ -121,7 +121,10 @@ func (c *cursor) jsonCall(needs strictness) (Call, error) {
 	if repeats { // two calls have run together, and reading either would lose the other
 		return Call{}, errMalformed
 	}
-	if !name.Is(jsonx.String) || name.Text == "" || needs == needsArguments && strings.ContainsAny(name.Text, space) {
+	if !name.Is(jsonx.String) || name.Text == "" {
+		return Call{}, errNoCall
+	}
+	if needs == needsArguments && strings.ContainsAny(name.Text, space) {
 		return Call{}, errNoCall
 	}
 	call := Call{Name: name.Text, Args: "{}"}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/toolbelt/toolbelt/internal/jsonx"
+	"github.com/toolbelt/toolbelt/internal/names"
 )
 
 // This file reads the two forms whose values are literals of a language of their
@@ -54,7 +55,9 @@ func (c *cursor) pythonCalls() ([]Call, error) {
 	}
 }
 
-func isPythonNameByte(b byte) bool { return b < utf8.RuneSelf && isWordByte(b) || b == '.' || b == '-' }
+func isPythonNameByte(b byte) bool {
+	return names.IsAlphanumeric(rune(b)) || b == '_' || b == '.' || b == '-'
+}
 
 func (c *cursor) seesPythonCall() bool {
 	ahead := *c

@@ -122,7 +122,10 @@ func (s *search) bareCalls() (Found, bool) {
 	}
 	c := s.cursor
 	calls, err := c.bare()
-	if errors.Is(err, errNoCall) || err != nil && s.mayBeThinking && indexOfReasoningEnd(c.rest()) >= 0 {
+	if errors.Is(err, errNoCall) {
+		return Found{}, false
+	}
+	if err != nil && s.mayBeThinking && indexOfReasoningEnd(c.rest()) >= 0 { // it was a draft, in the model's reasoning
 		return Found{}, false
 	}
 	return s.found(s.pos, calls, err), true

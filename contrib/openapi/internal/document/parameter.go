@@ -157,7 +157,9 @@ func readParameter(raw *tree.Value) (Parameter, error) {
 		p.Schema = content[0].Value.Get("schema")
 		p.ContentType = content[0].Key
 	}
-	if p.Style == Simple && p.In == Query || p.Style == Form && p.In != Query && p.In != Cookie {
+	simpleForForm := p.Style == Simple && p.In == Query
+	formForSimple := p.Style == Form && p.In != Query && p.In != Cookie
+	if simpleForForm || formForSimple {
 		p.Style = stylesIn[p.In][0] // a common mix-up, and both mean values with commas between
 	}
 	if !slices.Contains(stylesIn[p.In], p.Style) {

@@ -20,7 +20,8 @@ func appliesInPlace(keyword string) bool {
 // canLift reports whether all that s says of a body can be said of the arguments.
 func canLift(s *schema.Schema, depth int) bool {
 	s = s.Resolved()
-	if depth > maxNesting || s.Ref != nil || len(s.Types) > 0 && !slices.Contains(s.Types, "object") {
+	mayBeObject := len(s.Types) == 0 || slices.Contains(s.Types, "object")
+	if depth > maxNesting || s.Ref != nil || !mayBeObject {
 		return false
 	}
 	for _, rule := range s.Rules {

@@ -231,7 +231,7 @@ func assignNames(arguments []*argument) {
 	for _, a := range ranked {
 		switch {
 		case a.owner == Credential:
-		case taken[a.field.Name] || a.field.Name == "" || a.owner == Host && resemblesAnother(a, arguments):
+		case taken[a.field.Name], a.field.Name == "", a.owner == Host && resemblesAnother(a, arguments):
 			clashing = append(clashing, a)
 		default:
 			taken[a.field.Name] = true

@@ -2,6 +2,14 @@ package request
 
 import "strings"
 
+func isUnreserved(c byte) bool {
+	switch {
+	case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', '0' <= c && c <= '9':
+		return true
+	}
+	return c == '-' || c == '.' || c == '_' || c == '~'
+}
+
 // escapeExcept percent-encodes all but letters, digits, "-._~" and the bytes in keep.
 func escapeExcept(text, keep string) string {
 	const hex = "0123456789ABCDEF"
@@ -9,8 +17,7 @@ func escapeExcept(text, keep string) string {
 	out.Grow(len(text))
 	for i := range len(text) {
 		c := text[i]
-		unreserved := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '-' || c == '.' || c == '_' || c == '~'
-		if unreserved || strings.IndexByte(keep, c) >= 0 {
+		if isUnreserved(c) || strings.IndexByte(keep, c) >= 0 {
 			out.WriteByte(c)
 		} else {
 			out.Write([]byte{'%', hex[c>>4], hex[c&0xF]})

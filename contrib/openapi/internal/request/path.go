@@ -53,7 +53,8 @@ func parseSegment(segment string) ([]piece, error) {
 	for {
 		literal, rest, opened := strings.Cut(segment, "{")
 		name, after, closed := strings.Cut(rest, "}")
-		if strings.Contains(literal, "}") || opened && (!closed || name == "" || strings.Contains(name, "{")) {
+		isVariable := closed && name != "" && !strings.Contains(name, "{")
+		if strings.Contains(literal, "}") || opened && !isVariable {
 			return nil, errors.New("the braces in its path do not pair up")
 		}
 		pieces = append(pieces, piece{literal: escapeExcept(literal, "%!$&'()*+,;=:@")})
@@ -141,7 +142,8 @@ func checkSegments(text string, multiSegment bool) error {
 		return errors.New("must not be empty")
 	}
 	for part := range strings.SplitSeq(strings.ReplaceAll(text, `\`, "/"), "/") {
-		if part == ".." || part == "." && (multiSegment || text == ".") {
+		isSegment := multiSegment || part == text
+		if part == ".." || part == "." && isSegment {
 			return fmt.Errorf("must not have %q as a segment of the path", part)
 		}
 	}

@@ -110,7 +110,8 @@ func shortName(ref string) string {
 	}
 	name = name[strings.LastIndexAny(name, "/.")+1:]
 	name = strings.Map(func(r rune) rune {
-		if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
+		switch {
+		case r == '-', '0' <= r && r <= '9', 'a' <= r && r <= 'z', 'A' <= r && r <= 'Z':
 			return r
 		}
 		return '_'

@@ -198,7 +198,9 @@ func (f *fitter) offerDescription(v *view, depth int) {
 func firstSentence(text string) string {
 	text, _, _ = strings.Cut(text, "\n\n")
 	for i := 0; i+2 < len(text); i++ {
-		if text[i] == '.' && (text[i+1] == ' ' || text[i+1] == '\n') && 'A' <= text[i+2] && text[i+2] <= 'Z' {
+		endsSentence := text[i] == '.' && (text[i+1] == ' ' || text[i+1] == '\n')
+		capitalFollows := 'A' <= text[i+2] && text[i+2] <= 'Z'
+		if endsSentence && capitalFollows {
 			return text[:i+1]
 		}
 	}

@@ -75,7 +75,9 @@ func sameRest(s *Schema, group Group) bool {
 	}
 	own := s.Group(group.Keyword)[0].Schema
 	other := group.Entries[0].Schema
-	return own.Never && other.Never || own.AllowsAll() && other.AllowsAll()
+	areClosed := own.Never && other.Never
+	areOpen := own.AllowsAll() && other.AllowsAll()
+	return areClosed || areOpen
 }
 
 // constrainsRest reports whether the additionalProperties of s would apply to the

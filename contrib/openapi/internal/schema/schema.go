@@ -154,7 +154,8 @@ func (s *Schema) IsBinary() bool {
 		return false
 	}
 	encoding := s.Rule("contentEncoding").Scalar()
-	return s.Rule("format").Scalar() == "binary" || encoding == "binary" || encoding == "" && s.Rule("contentMediaType") != nil
+	isRawMedia := encoding == "" && s.Rule("contentMediaType") != nil
+	return s.Rule("format").Scalar() == "binary" || encoding == "binary" || isRawMedia
 }
 
 // IsAnnotation reports whether a keyword of Rules describes values, so that

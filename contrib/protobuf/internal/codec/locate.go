@@ -184,8 +184,10 @@ func (l *locator) packed(value any, path string) {
 }
 
 func takesNull(field protoreflect.FieldDescriptor) bool {
-	return field.Message() != nil && field.Message().FullName() == descriptor.Value ||
-		field.Enum() != nil && field.Enum().FullName() == descriptor.NullValue
+	if message := field.Message(); message != nil {
+		return message.FullName() == descriptor.Value
+	}
+	return field.Enum() != nil && field.Enum().FullName() == descriptor.NullValue
 }
 
 func isKey(kind protoreflect.Kind, key string) bool {

@@ -218,7 +218,7 @@ func forbidEmpty(schema *node, field protoreflect.FieldDescriptor) {
 // forbidZero shows protovalidate's required rule on a field without presence.
 func forbidZero(schema *node, field protoreflect.FieldDescriptor) {
 	switch {
-	case field.IsMap() || field.IsList() || schema.Type == "string" && field.Enum() == nil:
+	case field.IsMap(), field.IsList(), schema.Type == "string" && field.Enum() == nil:
 		forbidEmpty(schema, field)
 	case field.Enum() != nil:
 		schema.Enum = slices.DeleteFunc(schema.Enum, func(name any) bool { return name == zeroOf(field) })
