@@ -48,6 +48,7 @@ type arrival struct {
 	nameRepaired bool
 	ticket       *policy.Ticket // it is being resumed
 	batch        *policy.Batch  // its turn may pause, or did
+	turnKey      string         // its turn was resumed
 	refusal      policy.Refusal // it is answered without a look at its arguments
 }
 
@@ -88,7 +89,7 @@ func (b *binding) serve(ctx context.Context, c *Call, how *arrival, res *Result)
 	default:
 		req.handle(ctx, &out)
 	}
-	if b.isAnswer && out.Status == answer.OK {
+	if b.role == policy.Answers && out.Status == answer.OK {
 		req.makeFinal(&out)
 	}
 }
@@ -229,7 +230,7 @@ func (r *Request) rejected(err error) answer.Outcome {
 // makeFinal completes the outcome of an [Answer].
 func (r *Request) makeFinal(out *answer.Outcome) {
 	out.Final = true
-	if out.Reused { // a stored value may have lost its type
+	if out.Reused || out.Value == nil { // a stored value may have lost its type, and middleware may have dropped it
 		out.Value = r.Input()
 	}
 }
@@ -322,7 +323,8 @@ func (r *Request) applyChain(ctx context.Context, timeLeft time.Duration, out *a
 		return out
 	}
 	c := &policy.Call{
-		ID: r.CallID, Key: r.rare.key, MadeBy: r.rare.origin, Ticket: r.rare.ticket, Batch: r.rare.batch, Job: r.rare.job,
+		ID: r.CallID, Key: r.rare.key, MadeBy: r.rare.origin, Job: r.rare.job,
+		Ticket: r.rare.ticket, Batch: r.rare.batch, TurnKey: r.rare.turnKey,
 		Args: r.checked(), Voice: r.voice(), KeyWasRead: r.rare.keyWasRead, Input: r.Input, Run: run, Log: r.logFailure,
 	}
 	if b.timeout > 0 {

@@ -76,7 +76,7 @@ type definition struct {
 
 	keywords []string
 
-	isAnswer  bool
+	role      policy.Role
 	isSearch  bool
 	isBuiltIn bool          // it hands on results that have been shortened already
 	patience  time.Duration // 0 unless it runs in the Background
@@ -111,10 +111,13 @@ func define(s source, opts []Option) *Callable {
 			mistakes = append(mistakes, o.checkFit(&c.definition))
 		}
 	}
+	if c.readOnly && c.role == policy.Writes {
+		c.role = policy.Reads
+	}
 	c.spec = Spec{
 		Name: s.name, Description: c.usage.appendTo(s.description),
 		ReadOnly: c.readOnly, Idempotent: c.idempotent || c.readOnly, Destructive: c.destructive,
-		Timeout: settingsOf(opts).timeout, IsAnswer: c.isAnswer,
+		Timeout: settingsOf(opts).timeout, IsAnswer: c.role == policy.Answers,
 	}
 	mistakes = append(mistakes, c.checkEffects(), c.compileInput(), c.compileOutput(), c.narrowOutput())
 	if c.checker != nil {
@@ -325,8 +328,7 @@ func bind(c *Callable, name string, inherits []Option, shared *shared, inView bo
 		Name: name, Portable: names.Portable(name), Description: b.spec.Description, Schema: b.spec.InputSchema,
 		Keywords: c.keywords, Rules: b.visibility, ExactName: b.noRepair, Value: b,
 	}
-	b.common.voice = b.newVoice(name, c.readOnly, c.renderer)
-	b.common.voice.Printer.Fields = c.resultFields
+	b.common.voice = b.newVoice(name, c.readOnly, c.renderer.NewPrinter(c.out, c.resultFields))
 	if shared.pages != nil && !c.isBuiltIn {
 		b.common.voice.MaxWholeBytes = policy.MaxPagedBytes
 	}
@@ -346,16 +348,17 @@ func bind(c *Callable, name string, inherits []Option, shared *shared, inView bo
 	return b
 }
 
-func (s *settings) newVoice(tool string, readOnly bool, renderer *output.Renderer) answer.Voice {
+func (s *settings) newVoice(tool string, readOnly bool, printer *output.Printer) answer.Voice {
 	return answer.Voice{
 		Tool: tool, ReadOnly: readOnly, MaxBytes: s.maxResultBytes, MaxMediaBytes: s.maxMediaBytes,
-		Secrets: s.secrets, Printer: &output.Printer{Renderer: renderer}, MapError: s.mapError, Unpack: unpack,
+		Secrets: s.secrets, Printer: printer, MapError: s.mapError, Unpack: unpack,
 	}
 }
 
 func (b *binding) bindPolicies(inView bool) {
 	p := &b.policies
 	p.Name, p.Out = b.spec.Name, b.out
+	p.Secrets = b.secrets
 	p.ReadOnly, p.Idempotent = b.spec.ReadOnly, b.spec.Idempotent
 	p.Origin = policy.Origin{Namespace: b.namespace, Registry: b.shared.id()}
 	if inView {
@@ -369,6 +372,9 @@ func (b *binding) bindPolicies(inView bool) {
 	p.Approval = policy.ApprovalRules{Always: b.destructive, If: b.approvalRules, Approver: b.approver, Lifetime: b.approvalLifetime}
 	p.Cache = b.cache
 	p.Limits = b.limits
+	if b.role.IsAboutJobs() { // their job may hold the very slot
+		p.Limits = slices.DeleteFunc(slices.Clone(p.Limits), func(l policy.Limit) bool { return l.Kind == policy.Concurrency })
+	}
 	p.Changes = &b.shared.changes
 	p.Abandoned = &b.abandoned
 

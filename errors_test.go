@@ -139,4 +139,7 @@ func TestErrorfShowsNoPasswordOfAURL(t *testing.T) {
 		res := returning(failing(toolbelt.Errorf("%v is gone", operand))).Call(t.Context(), `{}`)
 		assert.Contains(t, res.Text, "ann:[redacted]")
 	}
+
+	longer := &url.URL{Scheme: "https", User: url.UserPassword("ann", "hunter2-replica"), Host: "example.com"}
+	assert.NotContains(t, returning(failing(toolbelt.Errorf("%v and %v are gone", address, longer))).Call(t.Context(), `{}`).Text, "replica")
 }

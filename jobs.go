@@ -131,8 +131,8 @@ func (r *Registry) jobTools() (tools []*binding, err error) {
 	}
 	jobs := &r.base.shared.jobs
 	for _, tool := range []*Callable{
-		r.jobTool(answer.WaitForJob, answer.WaitForJobDescription, jobs.Wait, ReadOnly()),
-		r.jobTool(answer.CancelJob, answer.CancelJobDescription, jobs.Cancel, Idempotent()),
+		r.jobTool(answer.WaitForJob, answer.WaitForJobDescription, jobs.Wait, ReadOnly(), inRole(policy.WaitsForJob)),
+		r.jobTool(answer.CancelJob, answer.CancelJobDescription, jobs.Cancel, Idempotent(), inRole(policy.CancelsJob)),
 	} {
 		b, err := r.bind(tool, tool.spec.Name, nil)
 		if err != nil {
@@ -144,7 +144,7 @@ func (r *Registry) jobTools() (tools []*binding, err error) {
 	return tools, nil
 }
 
-func (r *Registry) jobTool(name, description string, ask jobQuestion, effect Option) *Callable {
+func (r *Registry) jobTool(name, description string, ask jobQuestion, effect, role Option) *Callable {
 	run := func(ctx context.Context, in policy.JobArgs) (any, error) {
 		out, err := ask(ctx, in.ID, *ctx.Value(requestKey).(*Request).voice())
 		if err != nil {
@@ -152,7 +152,7 @@ func (r *Registry) jobTool(name, description string, ask jobQuestion, effect Opt
 		}
 		return &answer.Relayed{Outcome: out}, nil
 	}
-	return Func(name, description, run, effect, builtIn(), Timeout(0)) // the patience bounds it
+	return Func(name, description, run, effect, role, builtIn(), Timeout(0)) // the patience bounds it
 }
 
 // handleInBackground is handle on a goroutine of its own, which may become a job.

@@ -115,6 +115,62 @@ func TestADateTypeIsWrittenAsItIsRead(t *testing.T) {
 	mistaken(t, arg[UnixTime](""), "SchemaFor")
 }
 
+// localTime reads a time on the clocks of Shanghai.
+type localTime struct{ time.Time }
+
+func (l *localTime) UnmarshalJSON(data []byte) (err error) {
+	l.Time, err = time.ParseInLocation(`"2006-01-02 15:04:05"`, string(data), time.FixedZone("CST", 8*3600))
+	return err
+}
+
+// lenientTime takes what it cannot read as the zero time.
+type lenientTime time.Time
+
+func (l *lenientTime) UnmarshalJSON(data []byte) error {
+	parsed, _ := time.Parse(`"2006-01-02 15:04:05"`, string(data))
+	*l = lenientTime(parsed)
+	return nil
+}
+
+// endOfDay reads a date as its last second.
+type endOfDay time.Time
+
+func (e *endOfDay) UnmarshalJSON(data []byte) error {
+	parsed, err := time.Parse(`"2006-01-02"`, string(data))
+	*e = endOfDay(parsed.Add(24*time.Hour - time.Second))
+	return err
+}
+
+func TestADateTypeIsWrittenAsTheTimeThatItHolds(t *testing.T) {
+	type times struct {
+		Local   localTime
+		Lenient lenientTime
+		End     endOfDay
+	}
+	tool := toolbelt.Func("same", "", func(_ context.Context, in times) (times, error) { return in, nil })
+	res := tool.Call(t.Context(), `{"Local":"2027-01-02 03:00:00","Lenient":"2027-01-02 04:00:00","End":"2027-01-02"}`)
+	assert.Equal(t, `{"Local":"2027-01-02 03:00:00","Lenient":"2027-01-02 04:00:00","End":"2027-01-02T23:59:59Z"}`, res.Text)
+	assert.Contains(t, property(t, tool, "Lenient"), "2027-01-31 15:04:05")
+}
+
+type maskedDay struct{ time.Time }
+
+func (d *maskedDay) UnmarshalJSON(data []byte) error { return (*PlainDay)(&d.Time).UnmarshalJSON(data) }
+
+func (d maskedDay) MarshalJSON() ([]byte, error) { return []byte(d.Format(`"2006-**-**"`)), nil }
+
+type secretDay struct {
+	Day time.Time `toolbelt:"secret"`
+}
+
+func (d *secretDay) UnmarshalJSON(data []byte) error { return (*PlainDay)(&d.Day).UnmarshalJSON(data) }
+
+func TestADateTypeShowsNoMoreThanItMeansTo(t *testing.T) {
+	born := time.Date(1980, 3, 4, 0, 0, 0, 0, time.UTC)
+	res := returning(constant([]any{maskedDay{born}, secretDay{born}})).Call(t.Context(), "{}")
+	assert.Equal(t, `["1980-**-**",{}]`, res.Text)
+}
+
 type (
 	figure interface{ isFigure() }
 	circle struct{ Radius int }
@@ -133,4 +189,12 @@ func TestAUnionIsWrittenWithItsDiscriminator(t *testing.T) {
 	tool := toolbelt.Func("same", "", func(_ context.Context, in drawing) (drawing, error) { return in, nil }, union)
 	const args = `{"Figures":[{"kind":"circle","Radius":2},{"kind":"point"}],"Frame":{"Radius":9}}`
 	assert.Equal(t, args, tool.Call(t.Context(), args).Text)
+
+	pick := func(context.Context, none) (figure, error) { return circle{2}, nil }
+	res := toolbelt.Func("pick", "", pick, union).Call(t.Context(), "{}")
+	assert.Equal(t, `{"kind":"circle","Radius":2}`, res.Text)
+	assert.Equal(t, circle{2}, res.Value)
+
+	twoNames := toolbelt.Union("kind", map[string]figure{"disc": circle{}, "ring": circle{}})
+	assert.Equal(t, `{"Radius":2}`, toolbelt.Func("pick", "", pick, twoNames).Call(t.Context(), "{}").Text)
 }

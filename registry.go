@@ -57,7 +57,7 @@ func (r *Registry) init() { r.once.Do(func() { r.setUp(nil) }) }
 func (r *Registry) setUp(defaults []Option) {
 	noTool := &Callable{definition: definition{source: source{newRequest: newRequestWith[struct{}]}}}
 	r.base = &binding{Callable: noTool, settings: settingsOf(defaults), inherits: defaults, shared: newShared()}
-	r.base.common.voice = r.base.newVoice("", false, output.For(gotype.Rules{}))
+	r.base.common.voice = r.base.newVoice("", false, output.For(gotype.Rules{}).NewPrinter(nil, nil))
 	r.tools = new(catalog.Catalog[*binding])
 }
 
@@ -79,6 +79,9 @@ func (r *Registry) addPageReader() error {
 
 // builtIn marks a tool that a registry adds by itself.
 func builtIn() Option { return declare("builtIn", func(d *definition) { d.isBuiltIn = true }) }
+
+// inRole marks a tool that a turn treats apart.
+func inRole(role policy.Role) Option { return declare("inRole", func(d *definition) { d.role = role }) }
 
 // Add adds all of the tools or, if it returns an error, none. A definition
 // mistake is an error, and so is a name that is taken in either spelling.
@@ -202,7 +205,7 @@ func (r *Registry) route(ctx context.Context, c *Call, turn *policy.Turn) (*bind
 		return r.base, &arrival{refusal: refusal}
 	}
 	if turn != nil {
-		if held := r.holdsBack(turn, tool); held != nil {
+		if held := r.holdsBack(turn, tool.Value.role); held != nil {
 			return tool.Value, &arrival{refusal: held}
 		}
 	}
@@ -212,16 +215,17 @@ func (r *Registry) route(ctx context.Context, c *Call, turn *policy.Turn) (*bind
 	return tool.Value, nil
 }
 
-// holdsBack returns the refusal for a call to tool that the turn's earlier calls rule out, or nil.
-func (r *Registry) holdsBack(turn *policy.Turn, tool *catalogTool) policy.Refusal {
-	if other := turn.Unsettled(); other != "" && tool.Value.isAnswer {
-		return func(_ context.Context, v *answer.Voice) answer.Outcome { return v.NotFinal(other) }
+// holdsBack returns the refusal for a call that the turn's earlier calls rule out, or nil.
+func (r *Registry) holdsBack(turn *policy.Turn, role policy.Role) policy.Refusal {
+	if role == policy.Answers {
+		if held := turn.HoldsBackAnswer(); held != nil {
+			return held
+		}
 	}
-	stopsAJob := tool.Pinned && tool.Name == answer.CancelJob && turn.LetsJobsBeCancelled()
-	if r.base.independentCalls || stopsAJob {
+	if r.base.independentCalls {
 		return nil
 	}
-	return turn.HoldsBack(tool.Value.readOnly)
+	return turn.HoldsBack(role)
 }
 
 func (r *Registry) unknown(name string) policy.Refusal {

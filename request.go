@@ -39,6 +39,7 @@ type rareFields struct {
 	origin     string       // of the Call
 	ticket     *policy.Ticket
 	batch      *policy.Batch
+	turnKey    string
 	job        *policy.Job
 	supplied   []any
 	repairs    []Repair
@@ -82,6 +83,7 @@ func (r *Request) start(ctx context.Context, b *binding, c *Call, how *arrival) 
 	}
 	if how != nil && how.batch != nil {
 		r.own().batch = how.batch
+		r.own().turnKey = how.turnKey
 	}
 	if how != nil && how.nameRepaired {
 		r.own().repairs = []Repair{{Kind: args.ToolName}}

@@ -113,12 +113,9 @@ func (r Result) outcome() answer.Outcome {
 	if r.Loaded != nil {
 		r.Value = searchResult{text: r.Text, loaded: r.Loaded}
 	}
-	if r.Unshown && r.Status == StatusInternal { // JSON or an adapter may have lost the cause that says so
-		r.Err = answer.AsUnshown(r.Err)
-	}
 	return answer.Outcome{
 		Text: r.Text, Media: internalMedia(r.Media), Value: r.Value, Err: internalError(r.Err), Reference: r.Reference,
-		Status: answer.Status(r.Status), Truncated: r.Truncated, Final: r.Final, Reused: r.Reused,
+		Status: answer.Status(r.Status), Truncated: r.Truncated, Unshown: r.Unshown, Final: r.Final, Reused: r.Reused,
 		RetryAfter: r.RetryAfter, Parked: (*answer.Approval)(r.Parked), Job: r.Job,
 	}
 }

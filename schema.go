@@ -86,7 +86,8 @@ func Enum[T any](values ...T) Option {
 
 // Union lists the variants of the interface I. A model picks one by sending its
 // name under the key discriminator, beside the variant's own fields. Only the
-// types of the values count: each is a struct or a pointer to one.
+// types of the values count: each is a struct or a pointer to one. In a result,
+// an I has that key too, unless its type has several names.
 //
 // It goes on a typed tool.
 func Union[I any](discriminator string, variants map[string]I) Option {
@@ -101,7 +102,7 @@ func Union[I any](discriminator string, variants map[string]I) Option {
 		}
 		put(&d.types.Unions, t, u)
 		return nil
-	}).about(inInput[I])
+	}).about(inInputOrResult[I])
 }
 
 // Tags adds struct tags to the fields of T, a struct that you cannot edit. The
@@ -291,22 +292,28 @@ func Supply[T any](name string, value func(context.Context) (T, error)) Option {
 		d.types.Supplied = append(d.types.Supplied, typed.Supplied{Name: name, Type: reflect.TypeFor[T]()})
 		d.suppliers = append(d.suppliers, func(ctx context.Context) (any, error) { return value(ctx) })
 		return nil
-	}).sharedWhere(func(d *definition) error { // a Dynamic tool may be supplied with a key that its schema leaves out
-		// A name that is nested or spelled otherwise counts, so that it is a mistake and is not left to the model.
-		var isAnywhere, isOnlyNested bool
-		if d.schema == nil {
-			isAnywhere = d.types.HasArgument(d.in, name) // the compiler finds a nested one
-		} else {
-			isAnywhere, isOnlyNested = dynamic.FindProperty(*d.schema, name)
+	}).sharedWhere(func(d *definition) error { return d.requireOnlyAtTop(name) })
+}
+
+// requireOnlyAtTop is for a Supply that many tools share. A name that is nested or
+// spelled otherwise counts, so that it is a mistake and is not left to the model.
+func (d *definition) requireOnlyAtTop(name string) error {
+	var isAnywhere, remains bool
+	if d.schema != nil {
+		isAnywhere, remains = dynamic.FindProperty(*d.schema, d.dynamic.Definitions, name)
+	} else if isAnywhere = d.types.HasArgument(d.in, name); isAnywhere {
+		if checker, err := typed.Compile(d.in, d.types); err == nil { // it fails if the name is only nested
+			_, remains = dynamic.FindProperty(checker.InputSchema(), nil, name)
 		}
-		switch {
-		case isOnlyNested:
-			return fmt.Errorf("%q is not at the top of the schema, so %w", name, errLeftToModel)
-		case !isAnywhere:
-			return fmt.Errorf("the input has no argument %q", name)
-		}
-		return nil
-	})
+	}
+	switch {
+	case remains:
+		return fmt.Errorf("%q stands below the top of the input or in another spelling, where %w; "+
+			"hide it there or, if that is meant, put Supply on this tool alone", name, errLeftToModel)
+	case !isAnywhere:
+		return fmt.Errorf("the input has no argument %q", name)
+	}
+	return nil
 }
 
 // Definitions lets a tool's schemas refer to those in defs, as "#/$defs/NAME". defs

@@ -74,7 +74,7 @@ func (r *Registry) OnDemand(names ...string) (*Registry, error) {
 	}
 
 	for _, tool := range snapshot.Tools {
-		if tool.Value.isAnswer && !slices.Contains(fixed, tool) { // no model would think of searching for it
+		if tool.Value.spec.IsAnswer && !slices.Contains(fixed, tool) { // no model would think of searching for it
 			fixed = append(fixed, tool)
 		}
 	}
@@ -230,11 +230,26 @@ func (r *Registry) notLoaded(ctx context.Context, name string) *catalogTool {
 	return tool
 }
 
+// reload loads the tool of a call that was made in an earlier view, which had loaded it.
+func (r *Registry) reload(ctx context.Context, c Call) {
+	if r.loader == nil {
+		return
+	}
+	if name, _, ok := readWrapped(c.Args); ok && isWrapper(c.Name) {
+		c.Name = name
+	}
+	if tool := r.notLoaded(ctx, c.Name); tool != nil {
+		r.loader.view.Load([]*catalogTool{tool})
+	}
+}
+
+func isWrapper(name string) bool { return slices.Contains(args.ToolNames(name), answer.CallLoaded) }
+
 // unwrap is for a call whose name is no tool's. If it is to call_loaded_tool,
 // unwrap returns the tool that it is for, and gives c that tool's arguments.
 // Otherwise it returns the refusal.
 func (r *Registry) unwrap(ctx context.Context, c *Call) (tool *catalogTool, nameRepaired bool, refusal policy.Refusal) {
-	if r.loader == nil || !slices.Contains(args.ToolNames(c.Name), answer.CallLoaded) {
+	if r.loader == nil || !isWrapper(c.Name) {
 		return nil, false, r.unknown(c.Name)
 	}
 	name, arguments, ok := readWrapped(c.Args)

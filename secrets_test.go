@@ -376,3 +376,42 @@ func TestProgressOfANestedCallHoldsNoSecretOfTheOuter(t *testing.T) {
 	outer.Call(ctx, `{"password":"hunter22"}`)
 	assert.Equal(t, "using [redacted]", heard)
 }
+
+type credentials struct {
+	User     string
+	Password string `toolbelt:"secret"`
+}
+
+func TestASuppliedValueKeepsItsSecretsWhateverTheToolDeclares(t *testing.T) {
+	supply := toolbelt.Supply("Login", func(context.Context) (any, error) { return credentials{"ann", "hunter22"}, nil })
+	typed := func(_ context.Context, in struct{ Login any }) (string, error) { return fmt.Sprint(in.Login), nil }
+	raw := func(_ context.Context, in json.RawMessage) (any, error) { return string(in), nil }
+	for name, tool := range map[string]*toolbelt.Callable{
+		"an interface": toolbelt.Func("login", "", typed, supply, toolbelt.Destructive()),
+		"a schema":     toolbelt.Dynamic("login", "", json.RawMessage(`{"type":"object"}`), raw, supply, toolbelt.Destructive()),
+	} {
+		t.Run(name, func(t *testing.T) {
+			reg := registry(t, with(deciding(toolbelt.Park())), tool)
+			parked := reg.Call(t.Context(), callOf("login", "{}")).Parked
+			require.NotNil(t, parked)
+			assert.JSONEq(t, `{"Login":"[redacted]"}`, string(parked.Args))
+			text := reg.Resume(t.Context(), *parked, toolbelt.Approve()).Text
+			assert.Contains(t, text, "ann")
+			assert.NotContains(t, text, "hunter22")
+		})
+	}
+}
+
+func TestAConversionThatHidesWhereASecretIsSentIsAMistake(t *testing.T) {
+	parse := func(text string) (credentials, error) {
+		user, password, _ := strings.Cut(text, ":")
+		return credentials{user, password}, nil
+	}
+	convert := toolbelt.Convert(parse, func(c credentials) string { return c.User })
+	mistaken(t, echo[struct{ Login credentials }](convert), "tag the field that holds it as secret")
+
+	type tagged struct {
+		Login credentials `toolbelt:"secret"`
+	}
+	assert.Equal(t, "hunter22", accepted[tagged](t, echo[tagged](convert), `{"Login":"ann:hunter22"}`).Login.Password)
+}

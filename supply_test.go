@@ -77,7 +77,25 @@ func TestADynamicToolIsSuppliedAKeyThatItsSchemaLeavesOut(t *testing.T) {
 }
 
 func TestASharedSupplyLeavesNoNestedKeyToTheModel(t *testing.T) {
-	nested := echoRaw(`{"properties":{"body":{"properties":{"tenant_id":{"type":"string"}}}}}`)
-	tools := toolbelt.WithAll([]*toolbelt.Callable{nested}, toolbelt.Supply("tenant_id", tenantOf))
-	mistaken(t, tools[0], `"tenant_id" is not at the top of the schema`)
+	type body struct {
+		Tenant string `json:"tenant_id"`
+	}
+	type twice struct {
+		Tenant string `json:"tenant_id"`
+		Body   body   `json:"body"`
+	}
+	const bodySchema = `{"properties":{"tenant_id":{"type":"string"}}}`
+	defs := toolbelt.Definitions(json.RawMessage(`{"Body":` + bodySchema + `}`))
+	for name, tool := range map[string]*toolbelt.Callable{
+		"nested":                   echoRaw(`{"properties":{"body":` + bodySchema + `}}`),
+		"nested, in a definition":  echoRaw(`{"properties":{"body":{"$ref":"#/$defs/Body"}}}`, defs),
+		"behind the root's $ref":   echoRaw(`{"type":"object","$ref":"#/$defs/Body"}`, defs),
+		"at the top and nested":    echoRaw(`{"properties":{"tenant_id":{},"body":` + bodySchema + `}}`),
+		"the same in a typed tool": echo[twice](),
+	} {
+		t.Run(name, func(t *testing.T) {
+			tools := toolbelt.WithAll([]*toolbelt.Callable{tool}, toolbelt.Supply("tenant_id", tenantOf))
+			mistaken(t, tools[0], `"tenant_id" stands below the top of the input`)
+		})
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/toolbelt/toolbelt/internal/args/dynamic"
 	"github.com/toolbelt/toolbelt/internal/gotype"
 	"github.com/toolbelt/toolbelt/internal/names"
+	"github.com/toolbelt/toolbelt/internal/policy"
 )
 
 // A Tool is a function that a model can call. In is a struct or a pointer to
@@ -123,7 +124,7 @@ func Decoded[In any](name, description string, schema json.RawMessage, decode fu
 // In a turn it is answered last, and is refused if another call failed, is
 // parked or is still running: the model wrote it without knowing that.
 func Answer[T any](name, description string, opts ...Option) *Callable {
-	own := []Option{ReadOnly(), declare("Answer", func(d *definition) { d.isAnswer = true })}
+	own := []Option{ReadOnly(), inRole(policy.Answers)}
 	t := reflect.TypeFor[T]()
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/toolbelt/toolbelt/internal/answer"
 	"github.com/toolbelt/toolbelt/internal/policy"
@@ -55,7 +56,7 @@ func (r *Registry) ResumeAll(ctx context.Context, calls []Call, results []Result
 			t.resume(i, *earlier.Parked, pauses[i], decide)
 		case wasSkipped && isPaused: // it was held behind the parked call
 			t.next(i)
-		case (wasSkipped || lostItsValue) && t.toolOf(i).isAnswer: // it has no effect, so it can be taken again
+		case (wasSkipped || lostItsValue) && t.toolOf(i).role == policy.Answers: // it has no effect, so it can be taken again
 			t.next(i)
 		default:
 			t.keep(i, earlier)
@@ -73,7 +74,7 @@ type turnRun struct {
 
 	batch   *policy.Batch
 	rule    policy.Turn
-	reads   policy.Reads
+	reads   policy.ReadGroup
 	answers []int // the positions of the calls to an Answer, which wait for the end
 }
 
@@ -104,30 +105,34 @@ func (t *turnRun) next(i int) {
 		c = t.calls[i]
 		b, how = t.route(t.ctx, &c, &t.rule)
 	}
-	if b.isAnswer {
+	if b.role == policy.Answers {
 		t.answers = append(t.answers, i)
 		return
 	}
-	if t.batch.ID != "" && !b.readOnly && b != t.base && !t.base.independentCalls {
+	if t.rule.IsPaused() && b != t.base && !utf8.ValidString(c.Args) { // kept as JSON, it would come back altered and run
+		how = &arrival{refusal: policy.NotUTF8}
+	}
+	isResumed := t.batch.ID != ""
+	if isResumed && !b.readOnly && b != t.base && !t.base.independentCalls {
 		how = t.agreeOnHold(i, b)
 	}
 	mayPause := b.policies.Approval.MayBeNeeded()
-	if mayPause || t.batch.ID != "" {
+	if mayPause || isResumed {
 		how = t.place(i, &c, how)
 	}
 	serve := func() { b.serve(t.ctx, &c, how, &t.results[i]) }
 	if b.readOnly && !mayPause {
-		t.reads.Add(i, &b.policies, serve)
+		t.reads.Add(policy.Read{Position: i, Role: b.role, Serve: serve}, &b.policies)
 		return
 	}
 	t.runReads()
 	serve()
-	t.note(i, b.readOnly)
+	t.note(i, b.role)
 }
 
 // agreeOnHold routes the write i of a resumed turn, so that all who resume it hold that back or none does.
 func (t *turnRun) agreeOnHold(i int, b *binding) *arrival {
-	if refusal := b.policies.AgreeOnHold(t.ctx, t.batch, i, &t.rule); refusal != nil {
+	if refusal := b.policies.AgreeOnHold(t.ctx, t.batch, i, b.role, &t.rule); refusal != nil {
 		return &arrival{refusal: refusal}
 	}
 	_, how := t.route(t.ctx, new(t.calls[i]), nil)
@@ -139,42 +144,42 @@ func (t *turnRun) place(i int, c *Call, how *arrival) *arrival {
 	how = cmp.Or(how, new(arrival))
 	how.batch = t.batch
 	if t.batch.ID != "" {
-		c.IdempotencyKey = cmp.Or(c.IdempotencyKey, t.batch.KeyAt(i))
+		how.turnKey = t.batch.KeyAt(i)
+		c.IdempotencyKey = cmp.Or(c.IdempotencyKey, how.turnKey)
 	}
 	return how
 }
 
-func (t *turnRun) note(i int, readOnly bool) {
-	t.rule.Note(t.calls[i].Name, readOnly, new(t.results[i].outcome()))
+func (t *turnRun) note(i int, role policy.Role) {
+	t.rule.Note(t.calls[i].Name, role, new(t.results[i].outcome()))
 	if t.batch.IsInDoubt() {
 		t.rule.DoubtThePast(t.calls[i].Name)
 	}
 }
 
 func (t *turnRun) runReads() {
-	for _, i := range t.reads.Run(t.base.maxParallel) {
-		t.note(i, true)
+	for _, read := range t.reads.Run(t.base.maxParallel) {
+		t.note(read.Position, read.Role)
 	}
 }
 
 func (t *turnRun) end() []Result {
 	t.runReads()
-	differsFromFirst := func(i int) bool {
-		c, first := t.calls[i], t.calls[t.answers[0]]
-		return c.Name != first.Name || c.Args != first.Args
-	}
+	differsFromFirst := func(i int) bool { return differ(t.calls[i], t.calls[t.answers[0]]) }
 	areSeveral := slices.ContainsFunc(t.answers, differsFromFirst)
 	for _, i := range t.answers {
 		c := t.calls[i]
 		b, how := t.route(t.ctx, &c, &t.rule)
 		if areSeveral {
-			how = &arrival{refusal: func(_ context.Context, v *answer.Voice) answer.Outcome { return v.OneOfSeveral() }}
+			how = &arrival{refusal: policy.OneOfSeveral}
 		}
 		b.serve(t.ctx, &c, how, &t.results[i])
-		t.note(i, true)
+		t.note(i, policy.Answers)
 	}
 	return t.results
 }
+
+func differ(a, b Call) bool { return a.Name != b.Name || a.Args != b.Args }
 
 // toolOf returns the binding that would answer call i.
 func (t *turnRun) toolOf(i int) *binding {
@@ -185,7 +190,7 @@ func (t *turnRun) toolOf(i int) *binding {
 // keep takes in the result that call i had before the turn paused.
 func (t *turnRun) keep(i int, res Result) {
 	t.results[i] = res
-	t.note(i, t.toolOf(i).readOnly)
+	t.note(i, t.toolOf(i).role)
 }
 
 // openPauses opens the approvals in results, by position, and reports whether the turn is the one that was paused.
@@ -195,11 +200,11 @@ func (t *turnRun) openPauses(results []Result) (pauses map[int]*policy.Pause, ar
 	}
 	pauses = map[int]*policy.Pause{}
 	for i, res := range results {
+		if res.Status != StatusUnknownTool {
+			t.reload(t.ctx, t.calls[i])
+		}
 		if res.Parked == nil {
 			continue
-		}
-		if tool := t.notLoaded(t.ctx, res.Parked.Tool); tool != nil { // it was, or it could not have been parked
-			t.loader.view.Load([]*catalogTool{tool})
 		}
 		b := t.toolOf(i)
 		if b == t.base {
@@ -248,7 +253,7 @@ func (t *turnRun) resume(i int, a Approval, pause *policy.Pause, decide func(App
 		how = &arrival{refusal: policy.UnsureOfThePast(t.unknown(c.Name))}
 	}
 	b.serve(t.ctx, &c, how, &t.results[i])
-	t.note(i, b.readOnly)
+	t.note(i, b.role)
 }
 
 // A Turn applies the rules of [Registry.CallAll] to calls that arrive one at a
@@ -256,30 +261,71 @@ func (t *turnRun) resume(i int, a Approval, pause *policy.Pause, decide func(App
 // model, and hand it the writes in order. The zero Turn is ready. It is safe for
 // concurrent use.
 type Turn struct {
-	mu   sync.Mutex
-	rule policy.Turn
+	mu     sync.Mutex
+	rule   policy.Turn
+	answer *Call // the first call to an Answer
+
+	// added has yet to be noted, since only a registry knows which of its calls are about jobs.
+	added []addedCall
+}
+
+type addedCall struct {
+	readOnly bool
+	result   Result
 }
 
 // Call is [Registry.Call] for the turn's next call. A call that an earlier one
-// holds back is answered, logged and observed like any other.
+// holds back is answered, logged and observed like any other. A Turn cannot look
+// ahead, so of two different answers it refuses only the second.
 func (t *Turn) Call(ctx context.Context, reg *Registry, c Call) Result {
 	reg.init()
-	t.mu.Lock()
-	rule := t.rule
-	t.mu.Unlock()
-
+	rule := t.soFar(ctx, reg)
 	b, how := reg.route(ctx, &c, &rule)
+	if b.role == policy.Answers && differ(c, t.firstAnswer(c)) {
+		how = &arrival{refusal: policy.OneOfSeveral}
+	}
 	var res Result
 	b.serve(reg.mark(ctx), &c, how, &res)
-	t.Add(Spec{ReadOnly: b.readOnly}, res)
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.rule.Note(res.Name, b.role, new(res.outcome()))
 	return res
+}
+
+// soFar returns the rule as all earlier calls have left it.
+func (t *Turn) soFar(ctx context.Context, reg *Registry) policy.Turn {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, c := range t.added {
+		b, _ := reg.route(ctx, &Call{Name: c.result.Name}, nil)
+		role := b.role
+		switch {
+		case role.IsAboutJobs():
+		case c.readOnly:
+			role = policy.Reads
+		default:
+			role = policy.Writes
+		}
+		t.rule.Note(c.result.Name, role, new(c.result.outcome()))
+	}
+	t.added = nil
+	return t.rule
+}
+
+// firstAnswer returns the turn's first answer, which may be c.
+func (t *Turn) firstAnswer(c Call) Call {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.answer = cmp.Or(t.answer, &c)
+	return *t.answer
 }
 
 // Add counts a call of the turn that was answered elsewhere. Of its tool's spec, only the effect matters.
 func (t *Turn) Add(spec Spec, res Result) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.rule.Note(res.Name, spec.ReadOnly, new(res.outcome()))
+	t.added = append(t.added, addedCall{spec.ReadOnly, res})
 }
 
 // Resume answers a parked call, and runs it if d approves. ctx must have the
@@ -289,6 +335,7 @@ func (t *Turn) Add(spec Spec, res Result) {
 func (r *Registry) Resume(ctx context.Context, a Approval, d Decision) (res Result) {
 	r.init()
 	c := &Call{ID: a.CallID, Name: a.Tool}
+	r.reload(ctx, *c)
 	tool := r.tools.Snapshot().Exactly(a.Tool)
 	if tool == nil || !tool.VisibleTo(ctx) {
 		return r.base.refuse(ctx, c, r.unknown(c.Name))

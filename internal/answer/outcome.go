@@ -4,7 +4,6 @@
 package answer
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,6 +19,7 @@ type Outcome struct {
 	Truncated bool
 	Final     bool
 	Reused    bool
+	Unshown   bool
 
 	// Unworded is set while a run has returned its Value, and [Voice.Present] has not yet given it a Text.
 	Unworded bool
@@ -107,8 +107,7 @@ func (o *Outcome) Succeeded() bool {
 	if o.Status == OK {
 		return o.Job == ""
 	}
-	_, isUnshown := errors.AsType[*unshown](o.Err)
-	return o.Status == Internal && isUnshown
+	return o.Status == Internal && o.Unshown
 }
 
 // Retryable reports whether another attempt at the call could end otherwise. It
@@ -181,19 +180,6 @@ func saysNotRun(err error) bool {
 	}
 	return errors.Is(err, ErrNotRun)
 }
-
-// AsUnshown returns err, which may be nil, as the cause of an outcome from [Voice.Unshowable].
-func AsUnshown(err error) error {
-	if _, isAlready := errors.AsType[*unshown](err); isAlready {
-		return err
-	}
-	return &unshown{cmp.Or(err, errors.New("its result could not be shown"))}
-}
-
-// unshown is the cause of a call that succeeded, but whose result has no text.
-type unshown struct{ error }
-
-func (e *unshown) Unwrap() error { return e.error }
 
 // unknownPast is the cause of a call that did not run now, and may have run before.
 type unknownPast struct{ error }

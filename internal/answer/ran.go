@@ -91,8 +91,9 @@ func (v *Voice) Unshowable(value any, err error) Outcome {
 	if text, ok := v.publicText(err); ok {
 		words += ": " + text
 	}
-	out := v.private(Internal, &unshown{err}, words, " Do not repeat the call just to get it.")
+	out := v.private(Internal, err, words, " Do not repeat the call just to get it.")
 	out.Value = value
+	out.Unshown = true
 	return out
 }
 

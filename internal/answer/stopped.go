@@ -191,12 +191,21 @@ var errHeld = errors.New("an earlier call of the turn did not succeed")
 // NotFinal answers a final answer that was given beside a call, to the tool named other, that has not succeeded.
 func (v *Voice) NotFinal(other string) Outcome {
 	other = safetext.Excerpt(other, maxName, v.Secrets)
-	return v.say(Skipped, errHeld, v.Tool+" was not taken as final, because the call to "+other+" has not succeeded. Read its result, and then answer again.")
+	return v.notFinal("the call to " + other + " has not succeeded. Read its result, and then answer again.")
+}
+
+// NotFinalAfterCancel answers a final answer that was given before the model knew how a cancelled job had ended.
+func (v *Voice) NotFinalAfterCancel() Outcome {
+	return v.notFinal("the job that " + CancelJob + " was to stop may have had its effect. Read that result, and then answer again.")
+}
+
+func (v *Voice) notFinal(reason string) Outcome {
+	return v.say(Skipped, errHeld, v.Tool+" was not taken as final, because "+reason)
 }
 
 // OneOfSeveral answers a final answer of a turn that has another, different one.
 func (v *Voice) OneOfSeveral() Outcome {
-	return v.say(Skipped, errHeld, v.Tool+" was not taken as final, because you gave several answers at once. Give just one.")
+	return v.notFinal("you gave several answers at once. Give just one.")
 }
 
 var errTurnDiffers = errors.New("the calls are not those of the turn that was paused")

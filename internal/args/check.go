@@ -238,6 +238,9 @@ func (c *check) prepare(ctx context.Context, text string) bool {
 			return false
 		}
 		c.details.Supplied = append(c.details.Supplied, value)
+		if declaresSecrets(value) {
+			c.details.Secrets = c.details.Secrets.With(secretsIn(value)...)
+		}
 	}
 	c.noteSecrets(text)
 	return true

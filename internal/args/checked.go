@@ -1,7 +1,11 @@
 package args
 
 import (
+	"reflect"
+	"slices"
+
 	"github.com/toolbelt/toolbelt/internal/deadline"
+	"github.com/toolbelt/toolbelt/internal/gotype"
 	"github.com/toolbelt/toolbelt/internal/safetext"
 )
 
@@ -18,6 +22,14 @@ func (c Checked) Rewrite(purpose Purpose, meter *deadline.Meter) (string, error)
 	return c.Gate.Checker.Rewrite(c.Text, c.Supplied, purpose, meter)
 }
 
+// secretsIn returns the secrets of a supplied value. The tool's definition may not know its type.
+func secretsIn(supplied any) []string { return gotype.Plain.Secrets(reflect.ValueOf(supplied)) }
+
+// declaresSecrets spares every other supplied value a walk, since it may be a client or a map that is in use.
+func declaresSecrets(supplied any) bool {
+	return supplied != nil && gotype.Plain.Of(reflect.TypeOf(supplied)).HoldsSecrets()
+}
+
 // Shown is arguments as a person may see them.
 type Shown struct {
 	JSON string
@@ -29,6 +41,12 @@ type Shown struct {
 
 // Show returns the arguments as the tool gets them, with secrets masked and invisible characters escaped.
 func (c Checked) Show(meter *deadline.Meter) (Shown, error) {
+	c.Supplied = slices.Clone(c.Supplied)
+	for i, value := range c.Supplied {
+		if secretsIn(value) != nil {
+			c.Supplied[i] = safetext.Redacted
+		}
+	}
 	text, err := c.Rewrite(ToShow, meter)
 	if err != nil {
 		return Shown{}, err

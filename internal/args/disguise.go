@@ -21,8 +21,11 @@ func (r *Report) NoteUndeclared(key string, s *Shape) {
 		return
 	}
 	_, isRespelled := s.respelled(key)
-	r.mayBeDisguised = isRespelled || r.isWrapperKey(key, len(r.Path) <= 1)
+	r.mayBeDisguised = isRespelled || key == callKey || r.isWrapperKey(key, len(r.Path) <= 1)
 }
+
+// callKey holds the name and the arguments in a whole call of OpenAI's.
+const callKey = "function"
 
 // isWrapperKey reports whether key may only wrap arguments. Below the root, the tool's name is a key like any other.
 func (r *Report) isWrapperKey(key string, atRoot bool) bool {
@@ -57,7 +60,11 @@ func findDisguises(v *jsonx.Value, s *Shape, r *Report) {
 	}
 	isOpen := v.Kind == jsonx.Object && s.Others == Unsaid
 	if isOpen {
-		if wrapper, _, isWrapped := unwrap(v, s, r, r.Room(), r.glanceInString); isWrapped {
+		wrapper, _, isWrapped := unwrap(v, s, r, r.Room(), r.glanceInString)
+		if !isWrapped && len(r.Path) == 0 {
+			wrapper, isWrapped = wrapperAmongOthers(v, s, r)
+		}
+		if isWrapped {
 			r.AddAt(wrapper.Key, Unknown, func() string { return "unknown field; send what it holds without this wrapper" })
 			return
 		}
@@ -78,6 +85,39 @@ func findDisguises(v *jsonx.Value, s *Shape, r *Report) {
 		findDisguises(m, s.Member(m.Key), r)
 		r.Pop()
 	}
+}
+
+// wrapperAmongOthers returns a member of the root v that holds declared keys, if v itself has
+// none. The tool would run without any of them. The other members may be data, so it is not repaired.
+func wrapperAmongOthers(v *jsonx.Value, root *Shape, r *Report) (wrapper *jsonx.Value, found bool) {
+	if root.meansAnyOf(v) {
+		return nil, false
+	}
+	for i := range v.Items {
+		m := &v.Items[i]
+		inner := m
+		if m.Key == callKey {
+			inner = m.Get("arguments")
+		} else if !r.isWrapperKey(m.Key, true) {
+			continue
+		}
+		if inner.Is(jsonx.String) && opensContainer(inner.Text) {
+			parsed, _ := r.glanceInString(inner.Text, r.Room())
+			inner = &parsed
+		}
+		if inner.Is(jsonx.Object) && root.meansAnyOf(inner) {
+			return m, true
+		}
+	}
+	return nil, false
+}
+
+// meansAnyOf reports whether s declares a key of the object v, in any spelling.
+func (s *Shape) meansAnyOf(v *jsonx.Value) bool {
+	return slices.ContainsFunc(v.Items, func(m jsonx.Value) bool {
+		_, isRespelled := s.respelled(m.Key)
+		return isRespelled || s.Declares(m.Key)
+	})
 }
 
 // findDisguisesInVariants reports v only if it is disguised in every variant that accepts it.
@@ -142,11 +182,7 @@ func unwrap(v *jsonx.Value, s *Shape, r *Report, depth int, parse stringParser) 
 	if inner.Kind != jsonx.Object || mayLoseName {
 		return nil, inner, false
 	}
-	isMeant := func(m jsonx.Value) bool {
-		_, isRespelled := s.respelled(m.Key)
-		return isRespelled || s.Declares(m.Key)
-	}
-	if s.Others == Closed && len(inner.Items) == 0 || slices.ContainsFunc(inner.Items, isMeant) {
+	if s.Others == Closed && len(inner.Items) == 0 || s.meansAnyOf(&inner) {
 		return wrapper, inner, true
 	}
 	_, inner, ok = unwrap(&inner, s, r, min(depth-1, 3), parse)

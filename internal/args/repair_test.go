@@ -161,6 +161,21 @@ func TestAnOpenSchemaLosesNoFlagInADisguise(t *testing.T) {
 	}
 }
 
+func TestAnUnusualEnvelopeDoesNotRunWithoutItsArguments(t *testing.T) {
+	tool := echoRaw(`{"type":"object","properties":{"dry_run":{"type":"boolean"},"filter":{"type":"object"}}}`)
+	for _, args := range []string{
+		`{"name":"echo","arguments":{"dry_run":true},"id":"chatcmpl-tool-8f"}`,
+		`{"type":"object","properties":{"dry_run":true,"filter":{"a":1}}}`,
+		`{"type":"tool_use","name":"echo","input":{"dry_run":true}}`,
+		`{"type":"function","function":{"name":"echo","arguments":"{\"dry_run\":true}"}}`,
+	} {
+		refused(t, tool, args, "without this wrapper")
+	}
+	for _, args := range []string{`{"dry_run":false,"params":{"dry_run":true}}`, `{"function":"sum","input":{"a":1}}`} {
+		assert.Equal(t, args, acceptedRaw(t, tool, args))
+	}
+}
+
 func TestKeysThatOnlyResembleSlipsArriveAsSent(t *testing.T) {
 	tool := rawArg(`{"type":"object","properties":{"age":{"type":"integer"},"title":{"type":"string"}}}`)
 	for _, args := range []string{

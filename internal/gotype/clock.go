@@ -32,14 +32,17 @@ func ClockExample(t reflect.Type) (example string, ok bool) {
 	return example, example != ""
 }
 
-// ClockLayout returns the layout that t reads, if t wraps a time.Time and has no
-// method of its own that writes it. Otherwise it is nil.
-func ClockLayout(t reflect.Type) *Layout {
+// ClockLayout returns the layout that t reads, if t wraps a time.Time that is no
+// secret, and has no method of its own that writes it. Otherwise it is nil.
+func (x *Index) ClockLayout(t reflect.Type) *Layout {
 	_, layout := tryClock(t)
-	if layout == "" || depthOf(t, marshalJSON) == 0 || depthOf(t, marshalText) == 0 {
+	if layout == nil || x.Of(t).HoldsSecrets() {
 		return nil
 	}
-	return &Layout{layout, time.UTC}
+	if depthOf(t, marshalJSON) == 0 || depthOf(t, marshalText) == 0 {
+		return nil
+	}
+	return layout
 }
 
 // ReadsClockAsNumber reports whether t wraps a time.Time that it reads from a count, such as Unix seconds, and from no text.
@@ -52,33 +55,51 @@ func ReadsClockAsNumber(t reflect.Type) bool {
 }
 
 // tryClock has t read what it writes itself, and then the usual layouts. It returns the first text that it takes, and any layout of that.
-func tryClock(t reflect.Type) (example, layout string) {
+func tryClock(t reflect.Type) (example string, layout *Layout) {
 	if t.Kind() != reflect.Struct || !unmarshals(t) {
-		return "", ""
+		return "", nil
 	}
 	sample := reflect.New(t)
 	clock, ok := ClockIn(sample.Elem())
 	if !ok {
-		return "", ""
+		return "", nil
 	}
 	*clock = SampleTime
-	reads := func(text string) bool {
-		return succeeds(func() error { return ReadText(reflect.New(t).Interface(), PrefersJSON(t), text) })
-	}
 	var written jsonx.Value
 	writes := succeeds(func() (err error) {
 		written, err = jsonx.Marshal(sample.Interface())
 		return err
 	})
-	if writes && written.Kind == jsonx.String && reads(written.Text) {
-		return written.Text, ""
+	if writes && written.Kind == jsonx.String && !readClock(t, written.Text).IsZero() {
+		return written.Text, nil
 	}
-	for _, layout := range usualLayouts {
-		if reads(SampleTime.Format(layout)) {
-			return SampleTime.Format(layout), layout
+	for _, usual := range usualLayouts {
+		text := SampleTime.Format(usual)
+		if read := readClock(t, text); !read.IsZero() {
+			return text, layoutThatGives(read, usual, text)
 		}
 	}
-	return "", ""
+	return "", nil
+}
+
+// readClock returns the time that t makes of text. It is zero if t fails, whether or not t says so.
+func readClock(t reflect.Type, text string) time.Time {
+	variable := reflect.New(t)
+	if !succeeds(func() error { return ReadText(variable.Interface(), PrefersJSON(t), text) }) {
+		return time.Time{}
+	}
+	clock, _ := ClockIn(variable.Elem())
+	return *clock
+}
+
+// layoutThatGives finds the zone in which text was read. Without one, only RFC 3339 is sure to say the right time.
+func layoutThatGives(read time.Time, layout, text string) *Layout {
+	for _, zone := range []*time.Location{read.Location(), time.UTC} {
+		if inZone, _ := time.ParseInLocation(layout, text, zone); inZone.Equal(read) {
+			return &Layout{layout, zone}
+		}
+	}
+	return &Layout{time.RFC3339, time.UTC}
 }
 
 // succeeds reports whether a method of the user's neither fails nor panics.

@@ -48,7 +48,7 @@ func isLayout(text string) bool {
 	return written != text && err == nil && !anotherYear.MatchString(text)
 }
 
-var anotherYear = regexp.MustCompile(`\b20(0[^6]|[1-9]\d)\b`)
+var anotherYear = regexp.MustCompile(`\b20(0[^6]|[1-9]\d)`)
 
 func zoneInGin(tag reflect.StructTag) (*time.Location, error) {
 	if name := tag.Get("time_location"); name != "" {

@@ -34,7 +34,10 @@ func depthOf(t reflect.Type, find func(reflect.Type) (reflect.Method, bool)) int
 	if !exists {
 		return noSuchMethod
 	}
-	if !IsGenerated(m) || t.Kind() != reflect.Struct {
+	if onValue, exists := find(t); exists { // the pointer then has only a wrapper around it
+		m = onValue
+	}
+	if t.Kind() != reflect.Struct || !IsGenerated(m) {
 		return 0
 	}
 	depth := noSuchMethod

@@ -110,6 +110,9 @@ func (p *Parser) Err() error {
 	return p.err
 }
 
+// NotUTF8 is the problem with a text that is in another encoding.
+const NotUTF8 = "the text is not valid UTF-8"
+
 // checkEncoding replaces any other error, since a wrong encoding explains it.
 func (p *Parser) checkEncoding() {
 	if len(p.Src) > 1 && (p.Src[0] == 0) != (p.Src[1] == 0) {
@@ -127,7 +130,7 @@ func (p *Parser) checkEncoding() {
 		p.Pos += size
 	}
 	p.err = nil
-	p.Fail("the text is not valid UTF-8")
+	p.Fail(NotUTF8)
 }
 
 // Value reads the next value, which may nest depth levels.

@@ -19,6 +19,8 @@ type Printer struct {
 	*Renderer
 	Fields Fields // what is kept of a result; nil for all
 
+	rootUnion reflect.Type // the type of the results, if that is a union
+
 	// latest spares a lookup, since most tools return only one type.
 	latest atomic.Pointer[form]
 }
@@ -70,6 +72,9 @@ func (p *Printer) IsInert(value any) bool { return p.formOf(value).isInert }
 
 // Print is [Renderer.Text] with only the printer's fields.
 func (p *Printer) Print(ctx context.Context, value any, budget int, secrets *safetext.Secrets) (Text, error) {
+	if p.rootUnion != nil {
+		value = p.inRootUnion(value)
+	}
 	write := p.formOf(value).write
 	if write == nil || p.Fields != nil {
 		return p.narrowed(ctx, value, budget, secrets)

@@ -111,7 +111,7 @@ func (r *Renderer) isOpaque(t reflect.Type) bool {
 	facts := r.types.Of(t)
 	hasFields := len(facts.Fields)+len(facts.Clashing) > 0
 	hasOwnForm := facts.Marshals || facts.IsError || facts.IsProtobuf || facts.Conversion != nil
-	if t.Kind() != reflect.Struct || hasFields || hasOwnForm || gotype.ClockLayout(t) != nil {
+	if t.Kind() != reflect.Struct || hasFields || hasOwnForm || r.types.ClockLayout(t) != nil {
 		return false
 	}
 	if gotype.Implements(t, readerType) {

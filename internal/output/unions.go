@@ -13,12 +13,15 @@ import (
 
 // union returns the writer of an interface whose variants are listed.
 func (r *Renderer) union(u gotype.Union) writer {
-	members := map[reflect.Type]string{}
+	namesOf := map[reflect.Type][]string{}
 	for name, t := range u.Variants {
-		variant := structOf(t)
+		namesOf[structOf(t)] = append(namesOf[structOf(t)], name)
+	}
+	members := map[reflect.Type]string{}
+	for variant, names := range namesOf {
 		hasOwn := slices.ContainsFunc(r.types.Of(variant).Fields, func(f gotype.Field) bool { return f.Name == u.Tag })
-		if !hasOwn {
-			members[variant] = "," + jsonx.Quote(u.Tag) + ":" + jsonx.Quote(name)
+		if !hasOwn && len(names) == 1 { // of several, any could be the wrong one
+			members[variant] = "," + jsonx.Quote(u.Tag) + ":" + jsonx.Quote(names[0])
 		}
 	}
 	return func(e *encoder, v reflect.Value) {
@@ -28,6 +31,26 @@ func (r *Renderer) union(u gotype.Union) writer {
 		e.dynamic(v.Elem())
 		e.discriminator = ""
 	}
+}
+
+// NewPrinter returns the printer of a tool whose function declares results of the type declared.
+func (r *Renderer) NewPrinter(declared reflect.Type, fields Fields) *Printer {
+	p := &Printer{Renderer: r, Fields: fields}
+	if _, isListed := r.types.UnionOf(declared); isListed {
+		p.rootUnion = declared
+	}
+	return p
+}
+
+// inRootUnion puts a result back in the interface that its function returned, whose writer names the variant.
+func (p *Printer) inRootUnion(value any) any {
+	t := reflect.TypeOf(value)
+	if t == nil || !t.Implements(p.rootUnion) || isTexter(t) {
+		return value
+	}
+	variable := reflect.New(p.rootUnion)
+	variable.Elem().Set(reflect.ValueOf(value))
+	return variable.Interface()
 }
 
 // structOf returns the struct of a variant, which may be a pointer to it, or nil by mistake.

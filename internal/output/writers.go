@@ -60,8 +60,8 @@ func (r *Renderer) inPlainForm(t reflect.Type) writer {
 		return r.converted(t, c)
 	case t == gotype.Duration:
 		return func(e *encoder, v reflect.Value) { e.string(time.Duration(v.Int()).String()) }
-	case gotype.ClockLayout(t) != nil:
-		return wrappedClock(t, gotype.ClockLayout(t))
+	case r.types.ClockLayout(t) != nil:
+		return wrappedClock(t, r.types.ClockLayout(t))
 	case r.standIn(t) != "":
 		text := r.standIn(t)
 		return func(e *encoder, _ reflect.Value) { e.string(text) }

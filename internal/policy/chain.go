@@ -18,6 +18,7 @@ import (
 	"github.com/toolbelt/toolbelt/internal/answer"
 	"github.com/toolbelt/toolbelt/internal/args"
 	"github.com/toolbelt/toolbelt/internal/deadline"
+	"github.com/toolbelt/toolbelt/internal/safetext"
 	"github.com/toolbelt/toolbelt/internal/store"
 )
 
@@ -29,12 +30,12 @@ type Tool struct {
 	Idempotent bool
 	Out        reflect.Type
 	Origin     Origin
-
-	Store     *store.Store
-	Retention time.Duration
-	Approval  ApprovalRules
-	Cache     CacheRules
-	Limits    []Limit
+	Secrets    *safetext.Secrets // those that do not depend on the call
+	Store      *store.Store
+	Retention  time.Duration
+	Approval   ApprovalRules
+	Cache      CacheRules
+	Limits     []Limit
 
 	Patience  time.Duration // 0 unless it is a background tool
 	Jobs      *Jobs
@@ -49,14 +50,15 @@ type Tool struct {
 
 // A Call is a call whose arguments have passed, on one way through the policies.
 type Call struct {
-	ID     string
-	Key    string  // the idempotency key
-	MadeBy string  // the Origin of the toolbelt.Call
-	Ticket *Ticket // set for a resumed call
-	Batch  *Batch  // set for a call of a turn that may pause, or did
-	Job    *Job    // set for a call to a background tool
-	Args   args.Checked
-	Voice  *answer.Voice
+	ID      string
+	Key     string  // the idempotency key: the host's, or else TurnKey
+	TurnKey string  // set for a call of a resumed turn; see [Batch.KeyAt]
+	MadeBy  string  // the Origin of the toolbelt.Call
+	Ticket  *Ticket // set for a resumed call
+	Batch   *Batch  // set for a call of a turn that may pause, or did
+	Job     *Job    // set for a call to a background tool
+	Args    args.Checked
+	Voice   *answer.Voice
 
 	// KeyWasRead is set once the call has learned what became of earlier ones with its Key.
 	KeyWasRead *atomic.Bool
@@ -94,6 +96,7 @@ func (t *Tool) Prepare() {
 		step
 		used bool
 	}{
+		{t.onceInTurn, true},
 		{t.once, true},    // any call may have a key
 		{t.approve, true}, // and may have been parked under an earlier definition
 		{startPatience, t.Patience > 0},

@@ -68,14 +68,16 @@ type Job struct {
 	caller   string        // set by then, since middleware may say who it is
 	stored   chan struct{} // it has its record
 	ended    chan answer.Outcome
-	done     chan struct{} // it has nothing more to write
+	done     chan struct{} // the call has ended, and its outcome is written
+	stopped  chan struct{} // the tool's function has returned too
 }
 
 // NewJob returns a job that has not started.
 func (t *Tool) NewJob(voice *answer.Voice, log func(context.Context, string, error)) *Job {
 	return &Job{
 		id: strings.ToLower(rand.Text()[:20]), tool: t, voice: voice, log: log,
-		approved: make(chan struct{}), stored: make(chan struct{}), ended: make(chan answer.Outcome, 1), done: make(chan struct{}),
+		approved: make(chan struct{}), stored: make(chan struct{}), ended: make(chan answer.Outcome, 1),
+		done: make(chan struct{}), stopped: make(chan struct{}),
 	}
 }
 
@@ -128,21 +130,25 @@ func (j *Job) Run(ctx context.Context, rest func(context.Context) answer.Outcome
 
 	out, hasEnded := j.await(ctx)
 	if hasEnded {
-		j.finish()
+		j.finish(&out)
 		return out
 	}
 	close(j.stored)
 	go func() {
-		defer j.finish()
-		late(j.attend(store.WithCaller(lasting, j.caller)))
+		out := j.attend(store.WithCaller(lasting, j.caller))
+		defer j.finish(&out)
+		late(out)
 	}()
 	return j.voice.Running(j.id, j.progress.Load())
 }
 
-func (j *Job) finish() {
+func (j *Job) finish(out *answer.Outcome) {
 	j.cancel(nil)
-	j.tool.Jobs.remove(j)
 	close(j.done)
+	out.WhenStopped(func() {
+		j.tool.Jobs.remove(j)
+		close(j.stopped)
+	})
 }
 
 // await returns when the call has ended, or has its record. While the store refuses that, it stays an ordinary call.
@@ -224,7 +230,9 @@ func (j *Job) writeLateResult(ctx context.Context, late answer.Outcome) {
 
 func (j *Job) writeResult(ctx context.Context, out answer.Outcome) {
 	number := j.results.Add(1)
-	result := j.tool.toStored(ctx, &Call{Voice: j.voice}, out, j.id)
+	voice := *j.voice
+	voice.Secrets = j.tool.Secrets // whoever waits for the job does not know those in its arguments
+	result := j.tool.toStored(ctx, &Call{Voice: &voice}, out, j.id)
 	result.Reference = out.Reference
 	result = keepApart(ctx, j.tool.Store, j.claim.Token, result, j.tool.Retention+leaseLength)
 	write := func(ctx context.Context) error {
@@ -308,7 +316,7 @@ func (js *Jobs) Drain(ctx context.Context) error {
 func (js *Jobs) awaitAll(ctx context.Context) (ended bool) {
 	for jobs := js.all(); len(jobs) > 0; jobs = js.all() {
 		select {
-		case <-jobs[0].done:
+		case <-jobs[0].stopped:
 		case <-ctx.Done():
 			return false
 		}

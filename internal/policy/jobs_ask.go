@@ -97,8 +97,9 @@ func (js *Jobs) outcome(ctx context.Context, s *sighting, v answer.Voice) answer
 	t := js.tools[s.Tool]
 	js.mu.Unlock()
 	if t == nil {
-		t = &Tool{Out: reflect.TypeFor[any]()}
+		t = &Tool{Out: reflect.TypeFor[any](), Secrets: v.Secrets}
 	}
+	v.Secrets = t.Secrets
 	result := s.Result.whole(ctx, s.store, s.Owner, &v)
 	v.MaxBytes = max(v.MaxBytes, len(result.Text)) // it was cut to its own tool's size
 	return t.fromStored(&Call{Voice: &v}, result, s.id)
@@ -136,16 +137,16 @@ func (js *Jobs) Cancel(ctx context.Context, id string, v answer.Voice) (answer.O
 }
 
 // runningJob answers the repeat of a keyed call with the first call's job, if that is running as one.
-func (t *Tool) runningJob(ctx context.Context, c *Call, first *attempt) (out answer.Outcome, ok bool) {
-	if first == nil || first.Job == "" {
+func (k *keyed) runningJob(ctx context.Context, first *attempt) (out answer.Outcome, ok bool) {
+	var id string
+	if first == nil || first.Job == nil || !store.Unseal(k.sealingKey, "job", first.Job, &id) {
 		return out, false
 	}
-	id := first.Job
-	record, _, _ := store.Load[jobRecord](ctx, t.Store, jobKey(ctx, id))
+	record, _, _ := store.Load[jobRecord](ctx, k.tool.Store, jobKey(ctx, id))
 	if record == nil || record.Result != nil {
 		return out, false
 	}
-	out = c.Voice.Running(id, record.Progress)
+	out = k.call.Voice.Running(id, record.Progress)
 	out.Reused = true
 	return out, true
 }

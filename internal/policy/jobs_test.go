@@ -197,3 +197,42 @@ func TestALateResultIsRecordedAndObserved(t *testing.T) {
 		assert.Equal(t, "ship done", reg.Call(t.Context(), keyed).Text)
 	})
 }
+
+func TestAJobThatHoldsTheLastSlotCanBeAskedAbout(t *testing.T) {
+	inBubble(t, "and cancelled", func(t *testing.T, s *shop) {
+		oneAtATime := toolbelt.MaxConcurrent(1, toolbelt.Shared|toolbelt.AcrossTools)
+		reg := registry(t, with(oneAtATime), named("export", new(counter).run, toolbelt.Background(time.Millisecond)))
+		job := reg.Call(t.Context(), callTo("export")).Job
+		assert.Equal(t, "ok ok", statuses(oneByOne(t.Context(), reg, []toolbelt.Call{about("wait_for_job", job), about("cancel_job", job)})))
+	})
+}
+
+func TestOnlyItsCallerCanOpenAJobsValue(t *testing.T) {
+	onFakeClock(t, func(t *testing.T) {
+		const link = "/export?key=sk-12345678"
+		export := func(context.Context) (any, error) {
+			time.Sleep(time.Minute)
+			return link, nil
+		}
+		spy := newSpyStore()
+		reg := registry(t, with(toolbelt.UseStore(spy)), named("export", export, toolbelt.Background(time.Second), toolbelt.Redact("sk-12345678")))
+		job := reg.Call(t.Context(), keyed("export", "{}", "k")).Job
+		require.NoError(t, reg.Drain(t.Context()))
+		assert.Equal(t, link, reg.WaitForJob(t.Context(), job).Value)
+		for _, record := range spy.records() {
+			assert.NotContains(t, record, job, "the id is the key to the value")
+			assert.NotContains(t, record, "sk-12345678")
+		}
+	})
+}
+
+func TestDrainWaitsForTheFunctionOfACancelledJob(t *testing.T) {
+	onFakeClock(t, func(t *testing.T) {
+		reg := registry(t, nil, named("commit", taking(time.Minute), toolbelt.Background(time.Second)))
+		job := reg.Call(t.Context(), callTo("commit")).Job
+		reg.CancelJob(t.Context(), job)
+		require.NoError(t, reg.Drain(t.Context()))
+		assert.Zero(t, reg.Abandoned())
+		assert.Equal(t, "done", reg.WaitForJob(t.Context(), job).Text)
+	})
+}

@@ -27,7 +27,9 @@ type attempt struct {
 	// that, nothing has happened, and a repeat takes the key over.
 	Waiting bool `json:"waiting,omitempty"`
 
-	Job    string        `json:"job,omitempty"` // the id that it has if it becomes a job
+	// Job is the id that it has if it becomes a job. That opens the job's value, so it is sealed.
+	Job []byte `json:"sealedJob,omitempty"`
+
 	Result *storedResult `json:"result,omitempty"`
 }
 
@@ -37,19 +39,33 @@ const (
 	leaseRenewal = leaseLength / 3
 )
 
+// onceInTurn gives a call of a resumed turn one answer, also if it has a key of the
+// host's. That key is free again when the tool did not run, and the turn's is not.
+func (t *Tool) onceInTurn(ctx context.Context, c *Call, next handler) answer.Outcome {
+	if c.TurnKey == "" || c.TurnKey == c.Key {
+		return next(ctx, c)
+	}
+	return t.onceUnder(ctx, c, c.TurnKey, next)
+}
+
 // once lets only the first call with an idempotency key run.
 func (t *Tool) once(ctx context.Context, c *Call, next handler) answer.Outcome {
 	if c.Key == "" {
 		return next(ctx, c)
 	}
+	return t.onceUnder(ctx, c, c.Key, next)
+}
+
+func (t *Tool) onceUnder(ctx context.Context, c *Call, name string, next handler) answer.Outcome {
 	id, err := c.identify(ctx)
 	if err != nil {
 		return c.failed(ctx, err)
 	}
-	k := &keyed{tool: t, call: c, digest: id.digest(c.Key)}
+	k := &keyed{tool: t, call: c, name: name, digest: id.digest(name)}
+	k.sealingKey = store.Digest("result", name, store.Caller(ctx), id.text)
 	k.retention = c.Batch.retain(t.Retention)
-	k.key, k.otherKey = t.keys(ctx, store.Attempt, c.Key)
-	k.waiting.Store(t.ReadOnly || t.mayStopBeforeRun(c))
+	k.key, k.otherKey = t.keys(ctx, store.Attempt, name)
+	k.waiting.Store(t.ReadOnly || k.mayStopBeforeRun())
 
 	for pause := time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
 		first, err := k.claimOrFind(ctx)
@@ -65,11 +81,11 @@ func (t *Tool) once(ctx context.Context, c *Call, next handler) answer.Outcome {
 		case hadOtherInput:
 			return c.Voice.KeyReused()
 		case first.Result != nil:
-			return t.fromStored(c, first.Result.whole(ctx, t.Store, first.Owner, c.Voice), k.sealingKey(ctx))
+			return t.fromStored(c, first.Result.whole(ctx, t.Store, first.Owner, c.Voice), k.sealingKey)
 		case !first.Waiting && time.Now().After(first.Until):
 			return c.Voice.Unrecorded()
 		}
-		if out, isJob := t.runningJob(ctx, c, first); isJob {
+		if out, isJob := k.runningJob(ctx, first); isJob {
 			return out
 		}
 		if stopped, ok := k.waitFor(ctx, first, pause/2+rand.N(pause)); !ok {
@@ -79,16 +95,23 @@ func (t *Tool) once(ctx context.Context, c *Call, next handler) answer.Outcome {
 }
 
 // mayStopBeforeRun reports whether other steps stand between the key and the run.
-func (t *Tool) mayStopBeforeRun(c *Call) bool {
-	return t.Approval.MayBeNeeded() || c.Ticket != nil || len(t.Limits) > 0 || t.Changes.watched.Load()
+func (k *keyed) mayStopBeforeRun() bool {
+	t := k.tool
+	needsApproval := t.Approval.MayBeNeeded() || k.call.Ticket != nil
+	return needsApproval || k.hasKeyInside() || len(t.Limits) > 0 || t.Changes.watched.Load()
 }
+
+// hasKeyInside reports whether this is a turn's key, around one of the host's.
+func (k *keyed) hasKeyInside() bool { return k.name != k.call.Key }
 
 // keyed is one call with an idempotency key.
 type keyed struct {
 	tool          *Tool
 	call          *Call
+	name          string // the idempotency key
 	digest        inputDigest
-	key, otherKey string
+	sealingKey    string // only an equal call can make it
+	key, otherKey string // in the store
 	retention     time.Duration
 
 	claim          *store.Claim // nil until it has the key
@@ -106,7 +129,7 @@ func (k *keyed) record(token string, waiting bool, result *storedResult) store.V
 	a := attempt{Owner: token, inputDigest: k.digest, Origin: &k.tool.Origin, Waiting: waiting, Result: result}
 	a.Until = time.Now().Add(leaseLength).UTC().Truncate(time.Second)
 	if k.call.Job != nil {
-		a.Job = k.call.Job.id
+		a.Job = store.Seal(k.sealingKey, "job", k.call.Job.id)
 	}
 	if result != nil {
 		return store.Value{Bytes: store.Encode(&a), TTL: k.retention}
@@ -223,7 +246,8 @@ func (k *keyed) settle(ctx context.Context, out answer.Outcome) {
 	failed := !out.Succeeded() && (out.Status == answer.Failed || out.Status == answer.Internal)
 	mayTryAgain := !out.Status.Ran() || failed && k.tool.Idempotent
 	sawRunningJob := out.Job != "" // a repeat must look again
-	if sawRunningJob || mayTryAgain && !k.call.Batch.keeps(k.call.Key, out) {
+	isKeptInside := k.hasKeyInside() && out.Reused
+	if sawRunningJob || isKeptInside || mayTryAgain && !k.call.Batch.keeps(k.name, out) {
 		k.claim.GiveBack(ctx, store.Value{})
 		return
 	}
@@ -233,7 +257,7 @@ func (k *keyed) settle(ctx context.Context, out answer.Outcome) {
 		lasting, cancel = store.Briefly(ctx)
 	}
 	defer cancel()
-	result := k.tool.toStored(lasting, k.call, out, k.sealingKey(ctx))
+	result := k.tool.toStored(lasting, k.call, out, k.sealingKey)
 	result = keepApart(lasting, k.tool.Store, k.claim.Token, result, k.retention)
 	value := k.record(k.claim.Token, false, result)
 	write := func(ctx context.Context) error {
@@ -251,8 +275,4 @@ func (k *keyed) settleLate(ctx context.Context, late answer.Outcome) {
 	if late.Status != answer.Interrupted {
 		k.settle(ctx, late)
 	}
-}
-
-func (k *keyed) sealingKey(ctx context.Context) string {
-	return store.Digest("result", k.call.Key, store.Caller(ctx), k.call.identity.text)
 }

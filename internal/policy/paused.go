@@ -17,8 +17,8 @@ import (
 
 // The approval's record says which calls a paused turn has. When it is resumed,
 // each call that is still to be answered gets an idempotency key from the turn's
-// id and its position. So any number of processes may go through the rest of the
-// turn, and each call runs once.
+// id and its position, around any key of the host's. So any number of processes
+// may go through the rest of the turn, and each call is answered once.
 
 // A Batch is the calls of one turn, which may pause.
 type Batch struct {
@@ -87,11 +87,21 @@ func (t *Tool) OpenPause(ctx context.Context, a answer.Approval, digest func() s
 	own := p.Batch.markFor(&a)
 	p.Differs = k.mark.Calls != "" && k.mark.Calls != own.Calls
 	k.mark = own
+	if a.Caller != store.Caller(ctx) {
+		p.Refusal = k.forItsCaller
+	}
 	if k.isAnswered { // the call's key has what came of it
 		k.refusal = p.Refusal
 		p.Refusal = nil
 	}
 	return p
+}
+
+// forItsCaller refuses to resume a turn as someone else, and leaves it paused. Its own caller may have resumed it.
+func (k *Ticket) forItsCaller(_ context.Context, v *answer.Voice) answer.Outcome {
+	out := v.UnsureOfThePast().ApprovalWrong()
+	out.Parked = new(k.Approval)
+	return out
 }
 
 // Decide asks for the decision, unless there is none left to make. It is carried
@@ -132,11 +142,10 @@ type holdRecord struct {
 // A job, an unknown outcome or a failure that is tried again may become a success, so
 // two who resume one turn can differ on the writes behind it. The first to come to a
 // write decides for all: a model that read "did not run" may have made the call again.
-func (t *Tool) AgreeOnHold(ctx context.Context, b *Batch, position int, turn *Turn) Refusal {
-	held := turn.HoldsBack(false)
-	waitsForApproval := turn.hold >= answer.AfterParked
+func (t *Tool) AgreeOnHold(ctx context.Context, b *Batch, position int, role Role, turn *Turn) Refusal {
+	held := turn.HoldsBack(role)
 	isInconclusive := turn.hold == answer.AfterFailure && (turn.wasNotTried || turn.mayHaveRun)
-	if waitsForApproval || isInconclusive { // a later attempt must be free to get past it
+	if turn.IsPaused() || isInconclusive { // a later attempt must be free to get past it
 		return held
 	}
 	wouldHold := held != nil

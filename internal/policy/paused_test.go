@@ -200,3 +200,81 @@ func TestATurnStaysPausedWhenTheHostCannotSupplyAValue(t *testing.T) {
 	failure = nil
 	assert.Equal(t, "acme", reg.ResumeAll(t.Context(), calls, paused, approveAll)[0].Text)
 }
+
+func TestATurnWithTheHostsKeysHasOneAnswerForEachCall(t *testing.T) {
+	keyedTurn := func(names string) []toolbelt.Call {
+		calls := turnOf(names)
+		for i := range calls {
+			calls[i].IdempotencyKey = "key " + calls[i].ID
+		}
+		return calls
+	}
+	inBubble(t, "what the model was told did not run stays so", func(t *testing.T, s *shop) {
+		calls := keyedTurn("mail charge mail")
+		paused := s.replica().CallAll(t.Context(), calls)
+		for range 2 {
+			assert.Equal(t, "ok ok limited", statusesOf(s.replica().ResumeAll(t.Context(), calls, paused, approveAll)))
+			time.Sleep(2 * time.Hour)
+		}
+		assert.Equal(t, "mail charge", s.ran())
+	})
+	inBubble(t, "a denial stands for an old copy of the results", func(t *testing.T, s *shop) {
+		calls := keyedTurn("charge charge")
+		first := s.replica().CallAll(t.Context(), calls)
+		second := s.replica().ResumeAll(t.Context(), calls, first, approveAll)
+		require.Equal(t, "ok denied", statusesOf(s.replica().ResumeAll(t.Context(), calls, second, denyAll)))
+		assert.Equal(t, "ok denied", statusesOf(s.replica().ResumeAll(t.Context(), calls, first, approveAll)))
+		assert.Equal(t, "charge", s.ran())
+	})
+	inBubble(t, "a key that was used outside the turn still counts", func(t *testing.T, s *shop) {
+		calls := keyedTurn("charge ship")
+		paused := s.replica().CallAll(t.Context(), calls)
+		s.replica().Call(t.Context(), calls[1])
+		assert.True(t, s.replica().ResumeAll(t.Context(), calls, paused, approveAll)[1].Reused)
+		assert.Equal(t, "ship charge", s.ran())
+	})
+}
+
+func TestATurnStaysPausedWhenSomeoneElseResumesIt(t *testing.T) {
+	inBubble(t, "so that a host may save those results", func(t *testing.T, s *shop) {
+		calls := turnOf("charge ship")
+		paused := s.replica().CallAll(as(t, "ann"), calls)
+		saved := viaJSON(t, s.replica().ResumeAll(as(t, "boss"), calls, paused, approveAll))
+		assert.Equal(t, "ok ok", statusesOf(s.replica().ResumeAll(as(t, "ann"), calls, saved, approveAll)))
+
+		for _, res := range s.replica().ResumeAll(as(t, "boss"), calls, paused, approveAll) {
+			assert.Contains(t, res.Text, "may have run before")
+		}
+		assert.Equal(t, "charge ship", s.ran())
+	})
+}
+
+func TestAViewOnDemandLoadsWhatItResumes(t *testing.T) {
+	newView := func(t *testing.T, s *shop) *toolbelt.Registry {
+		view, err := s.replica().OnDemand()
+		require.NoError(t, err)
+		return view
+	}
+	inBubble(t, "a turn", func(t *testing.T, s *shop) {
+		calls := turnOf("charge ship")
+		paused := s.replica().CallAll(t.Context(), calls)
+		assert.Equal(t, "ok ok", statusesOf(newView(t, s).ResumeAll(t.Context(), calls, paused, approveAll)))
+	})
+	inBubble(t, "one call", func(t *testing.T, s *shop) {
+		parked := s.replica().Call(t.Context(), callTo("charge")).Parked
+		assert.Equal(t, toolbelt.StatusOK, newView(t, s).Resume(t.Context(), *parked, toolbelt.Approve()).Status)
+	})
+}
+
+func TestACallThatJSONWouldAlterIsRefusedBeforeItsTurnIsKept(t *testing.T) {
+	inBubble(t, "invalid UTF-8", func(t *testing.T, s *shop) {
+		searched := new(counter)
+		reg := s.replica()
+		require.NoError(t, reg.Add(searched.search()))
+		calls := []toolbelt.Call{callTo("charge"), callOf("search", "{\"query\":\"caf\xe9\"}")}
+		paused := viaJSON(t, reg.CallAll(t.Context(), calls))
+		calls[1].Args = strings.ToValidUTF8(calls[1].Args, "\uFFFD")
+		assert.Equal(t, "ok invalid", statusesOf(reg.ResumeAll(t.Context(), calls, paused, approveAll)))
+		assert.Zero(t, searched.count())
+	})
+}

@@ -6,37 +6,42 @@ import (
 	"sync/atomic"
 )
 
-// Reads are neighbouring read-only calls of a turn, which wait to run side by side. The zero Reads has none.
-type Reads struct {
-	positions []int
-	calls     []func()
-	most      int // the least MaxConcurrent among them, so that they do not refuse each other; 0 for none
+// A Read is a read-only call of a turn.
+type Read struct {
+	Position int
+	Role     Role
+	Serve    func()
 }
 
-// AreWaiting reports whether any call has been added and not run.
-func (r *Reads) AreWaiting() bool { return len(r.calls) > 0 }
+// A ReadGroup is neighbouring reads, which wait to run side by side. The zero ReadGroup has none.
+type ReadGroup struct {
+	reads []Read
+	most  int // the least MaxConcurrent among them, so that they do not refuse each other; 0 for none
+}
 
-// Add has the call to t at a position in the turn wait for [Reads.Run].
-func (r *Reads) Add(position int, t *Tool, call func()) {
-	r.positions = append(r.positions, position)
-	r.calls = append(r.calls, call)
-	if most := t.mostAtOnce(); most > 0 && (r.most == 0 || most < r.most) {
-		r.most = most
+// AreWaiting reports whether any read has been added and not run.
+func (g *ReadGroup) AreWaiting() bool { return len(g.reads) > 0 }
+
+// Add has a read of the tool t wait for [ReadGroup.Run].
+func (g *ReadGroup) Add(read Read, t *Tool) {
+	g.reads = append(g.reads, read)
+	if most := t.mostAtOnce(); most > 0 && (g.most == 0 || most < g.most) {
+		g.most = most
 	}
 }
 
-// Run makes the calls, up to width at a time, empties the group, and returns their positions.
-func (r *Reads) Run(width int) []int {
-	positions, calls := r.positions, r.calls
-	workers := min(width, len(calls), cmp.Or(r.most, width))
-	*r = Reads{}
+// Run serves the reads, up to width at a time, empties the group, and returns them.
+func (g *ReadGroup) Run(width int) []Read {
+	reads := g.reads
+	workers := min(width, len(reads), cmp.Or(g.most, width))
+	*g = ReadGroup{}
 	if workers == 0 {
 		return nil
 	}
-	var next atomic.Int64
+	var taken atomic.Int64
 	work := func() {
-		for i := next.Add(1); int(i) <= len(calls); i = next.Add(1) {
-			calls[i-1]()
+		for n := taken.Add(1); int(n) <= len(reads); n = taken.Add(1) {
+			reads[n-1].Serve()
 		}
 	}
 	var others sync.WaitGroup
@@ -45,5 +50,5 @@ func (r *Reads) Run(width int) []int {
 	}
 	work()
 	others.Wait()
-	return positions
+	return reads
 }

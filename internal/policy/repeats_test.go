@@ -103,7 +103,8 @@ func TestAWriteThatWasHeldStaysSoWhenTheFailureBeforeItPasses(t *testing.T) {
 		paused := reg.CallAll(t.Context(), calls)
 		require.Equal(t, "ok failed skipped", statusesOf(reg.ResumeAll(t.Context(), calls, paused, approveAll)))
 		failure = nil
-		assert.Equal(t, "ok ok skipped", statusesOf(reg.ResumeAll(t.Context(), calls, paused, approveAll)))
+		assert.Equal(t, "ok failed skipped", statusesOf(reg.ResumeAll(t.Context(), calls, paused, approveAll)))
+		assert.Equal(t, toolbelt.StatusOK, reg.Call(t.Context(), calls[1]).Status, "outside the turn, its key is free")
 	})
 }
 

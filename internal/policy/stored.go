@@ -98,14 +98,11 @@ func (s *storedResult) secret(c *Call, sealingKey string) string {
 }
 
 func (t *Tool) fromStored(c *Call, s *storedResult, sealingKey string) answer.Outcome {
-	out := answer.Outcome{Status: s.Status, Media: s.Media, Final: s.Final, Reference: s.Reference, Reused: true}
+	out := answer.Outcome{Status: s.Status, Media: s.Media, Final: s.Final, Reference: s.Reference, Unshown: s.Unshown, Reused: true}
 	out.Text, out.Truncated = c.Voice.SafeFor(s.Status, s.Text)
 	out.Truncated = out.Truncated || s.Truncated
 	if out.Status != answer.OK {
 		out.Err = errors.New("as in the first call: " + s.Text)
-	}
-	if s.Unshown {
-		out.Err = c.Voice.Unshowable(nil, out.Err).Err
 	}
 	value := s.Value
 	if s.Sealed != nil {

@@ -216,3 +216,63 @@ func TestACacheRuleThatPanicsSpoilsNoResult(t *testing.T) {
 	tool := named("read", constant("text"), append(cached(toolbelt.Shared), broken)...)
 	assert.Equal(t, "text", tool.Call(t.Context(), "{}").Text)
 }
+
+func TestAToolThatPassesOnTheErrorOfAnUnshownResultHasFailed(t *testing.T) {
+	inner := named("inner", constant(make(chan int)))
+	pay := func(ctx context.Context) (any, error) {
+		return nil, fmt.Errorf("before paying: %w", inner.Call(ctx, "{}").Err)
+	}
+	results := registry(t, nil, named("pay", pay), named("ship", constant("done"))).CallAll(t.Context(), calls("pay ship"))
+	assert.Equal(t, "internal skipped", statuses(results))
+	assert.False(t, results[0].Unshown)
+}
+
+func TestAHostsToolIsNotTakenForTheOneThatCancelsJobs(t *testing.T) {
+	reg := registry(t, nil, named("cancel_job", constant("done")), named("ship", constant("done")))
+	assert.Equal(t, "ok ok ok", statuses(reg.CallAll(t.Context(), calls("cancel_job cancel_job ship"))))
+
+	var turn toolbelt.Turn
+	turn.Add(toolbelt.Spec{}, toolbelt.Result{Name: "cancel_job"})
+	assert.Equal(t, toolbelt.StatusOK, turn.Call(t.Context(), reg, callTo("ship")).Status)
+}
+
+func TestACancellationCountsInEveryKindOfTurn(t *testing.T) {
+	inBubble(t, "one that is resumed cancels each job", func(t *testing.T, s *shop) {
+		reg := s.exporter()
+		first, second := reg.Call(t.Context(), exportCall).Job, reg.Call(t.Context(), exportCall).Job
+		turn := []toolbelt.Call{callTo("charge"), about("cancel_job", first), about("cancel_job", second), callTo("ship")}
+		assert.Equal(t, "ok ok ok skipped", statuses(reg.ResumeAll(t.Context(), turn, reg.CallAll(t.Context(), turn), approveAll)))
+	})
+	inBubble(t, "one that is told of it under a repaired name", func(t *testing.T, s *shop) {
+		var turn toolbelt.Turn
+		turn.Add(toolbelt.Spec{}, toolbelt.Result{Name: "functions.cancel_job"})
+		assert.Equal(t, toolbelt.StatusSkipped, turn.Call(t.Context(), s.exporter(), callTo("ship")).Status)
+	})
+	inBubble(t, "an answer beside it is not final", func(t *testing.T, s *shop) {
+		reg := s.exporter()
+		job := reg.Call(t.Context(), exportCall).Job
+		require.NoError(t, reg.Drain(t.Context()))
+		res := reg.CallAll(t.Context(), []toolbelt.Call{about("cancel_job", job), callOf("answer", `{"shipped":false}`)})[1]
+		assert.False(t, res.Final)
+		assert.Contains(t, res.Text, "may have had its effect")
+	})
+}
+
+func TestATurnThatCannotLookAheadRefusesASecondAnswer(t *testing.T) {
+	reg := newShop(t).replica()
+	yes, no := callOf("answer", `{"shipped":true}`), callOf("answer", `{"shipped":false}`)
+	var turn toolbelt.Turn
+	assert.True(t, turn.Call(t.Context(), reg, yes).Final)
+	assert.True(t, turn.Call(t.Context(), reg, yes).Final)
+	assert.Contains(t, turn.Call(t.Context(), reg, no).Text, "Give just one")
+}
+
+func TestAnAnswerKeepsItsValueThroughMiddlewareThatDropsIt(t *testing.T) {
+	reword := func(next toolbelt.Handler) toolbelt.Handler {
+		return func(ctx context.Context, req *toolbelt.Request) toolbelt.Result {
+			return toolbelt.Result{Text: "Checked: " + next(ctx, req).Text}
+		}
+	}
+	res := newShop(t).replica(toolbelt.Use(reword)).Call(t.Context(), callOf("answer", `{"shipped":true}`))
+	assert.Equal(t, verdict{true}, res.Value)
+}

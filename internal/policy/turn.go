@@ -3,11 +3,9 @@ package policy
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/toolbelt/toolbelt/internal/answer"
-	"github.com/toolbelt/toolbelt/internal/args"
+	"github.com/toolbelt/toolbelt/internal/jsonx"
 )
 
 // A Turn is the rule for the calls of one turn. A model writes them all before it
@@ -28,8 +26,26 @@ type Turn struct {
 	mayHaveRun bool
 }
 
+// A Role is what a tool is to the rule of a turn.
+type Role uint8
+
+// The roles.
+const (
+	Writes Role = iota
+	Reads
+	Answers     // it takes the model's final answer
+	WaitsForJob // its outcome is its job's, which may be a write
+	CancelsJob
+)
+
+// IsReadOnly reports whether a tool in this role changes nothing itself.
+func (r Role) IsReadOnly() bool { return r != Writes && r != CancelsJob }
+
+// IsAboutJobs reports whether the role is that of one of the registry's own tools for jobs.
+func (r Role) IsAboutJobs() bool { return r == WaitsForJob || r == CancelsJob }
+
 // Note takes in the outcome of the turn's next call.
-func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
+func (t *Turn) Note(tool string, role Role, out *answer.Outcome) {
 	if !out.Succeeded() && t.unsettled == "" {
 		t.unsettled = cmp.Or(tool, "a tool")
 	}
@@ -44,15 +60,16 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 		hold = answer.AfterWrongApproval
 	case out.Job != "":
 		hold = answer.AfterJob
-	case out.Succeeded() && !readOnly && means(tool, answer.CancelJob):
+	case out.Succeeded() && role == CancelsJob:
 		hold = answer.AfterCancel
-	case out.Succeeded() || readOnly && !means(tool, answer.WaitForJob): // its outcome is its job's, which may be a write
+	case out.Succeeded() || role == Reads || role == Answers:
 	case out.Status == answer.Interrupted:
 		hold = answer.AfterUnknown
 	default:
 		hold = answer.AfterFailure
 	}
-	if hold != answer.NoHold && !isAboutAJob(tool, out) {
+	isAboutAJob := out.Job != "" || role.IsAboutJobs()
+	if hold != answer.NoHold && !isAboutAJob {
 		t.holdsCancellations = true
 	}
 	if hold > t.hold {
@@ -62,22 +79,8 @@ func (t *Turn) Note(tool string, readOnly bool, out *answer.Outcome) {
 	}
 }
 
-func isAboutAJob(tool string, out *answer.Outcome) bool {
-	return out.Job != "" || means(tool, answer.WaitForJob) || means(tool, answer.CancelJob)
-}
-
-// means reports whether a model means the built-in tool by name.
-func means(name, builtIn string) bool {
-	if !strings.Contains(strings.ToLower(name), builtIn) {
-		return false
-	}
-	return slices.ContainsFunc(args.ToolNames(name), func(form string) bool { return strings.EqualFold(form, builtIn) })
-}
-
-// LetsJobsBeCancelled reports whether cancel_job may run. A job, or a question about one, is no reason to leave another running.
-func (t *Turn) LetsJobsBeCancelled() bool {
-	return !t.holdsCancellations && t.hold < answer.AfterParked
-}
+// IsPaused reports whether a call of the turn waits for approval.
+func (t *Turn) IsPaused() bool { return t.hold >= answer.AfterParked }
 
 // DoubtThePast holds later writes back, in words which allow that they ran when the turn was first made.
 func (t *Turn) DoubtThePast(tool string) {
@@ -88,18 +91,38 @@ func (t *Turn) DoubtThePast(tool string) {
 	}
 }
 
-// Unsettled returns a tool whose call failed, is parked or is still running, or "". A final answer cannot stand on that.
-func (t *Turn) Unsettled() string { return t.unsettled }
+// HoldsBackAnswer returns the refusal for a final answer, or nil if the model could foresee how the other calls ended.
+func (t *Turn) HoldsBackAnswer() Refusal {
+	switch other := t.unsettled; {
+	case other != "":
+		return func(_ context.Context, v *answer.Voice) answer.Outcome { return v.NotFinal(other) }
+	case t.hold == answer.AfterCancel:
+		return func(_ context.Context, v *answer.Voice) answer.Outcome { return v.NotFinalAfterCancel() }
+	}
+	return nil
+}
 
-// HoldsBack returns the refusal for the next call, or nil if it may run. After a
-// failure a read goes on, since the model may need it to see what went wrong.
-func (t *Turn) HoldsBack(readOnly bool) Refusal {
-	if t.hold == answer.NoHold || readOnly && t.hold <= answer.AfterJob {
+// OneOfSeveral is the refusal for a final answer of a turn that has a different one too.
+func OneOfSeveral(_ context.Context, v *answer.Voice) answer.Outcome { return v.OneOfSeveral() }
+
+// NotUTF8 is the refusal for a call whose arguments are not text.
+func NotUTF8(_ context.Context, v *answer.Voice) answer.Outcome {
+	return v.RefusedWhole(jsonx.NotUTF8)
+}
+
+// HoldsBack returns the refusal for the next call, or nil if it may run.
+func (t *Turn) HoldsBack(role Role) Refusal {
+	switch {
+	case t.hold == answer.NoHold:
+		return nil
+	case role.IsReadOnly() && t.hold <= answer.AfterJob: // the model may need it to see what went wrong
+		return nil
+	case role == CancelsJob && !t.holdsCancellations && !t.IsPaused(): // one job is no reason to leave another running
 		return nil
 	}
 	hold, earlier := t.hold, t.earlier
 	held := func(_ context.Context, v *answer.Voice) answer.Outcome { return v.Held(hold, earlier) }
-	if t.mayHaveRun && !readOnly {
+	if t.mayHaveRun && !role.IsReadOnly() {
 		return UnsureOfThePast(held)
 	}
 	return held

@@ -59,6 +59,8 @@ func NewPublic(format string, a ...any) *Public {
 		}
 	}
 	text := fmt.Errorf(format, masked...).Error() // this fills operands
+	// The longest goes first, since another may be the start of it.
+	slices.SortFunc(p.logins, func(a, b *url.Userinfo) int { return len(b.String()) - len(a.String()) })
 	for _, login := range p.logins {
 		text = strings.ReplaceAll(text, login.String(), url.User(login.Username()).String()+":"+Redacted)
 	}

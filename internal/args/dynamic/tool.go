@@ -121,18 +121,22 @@ func read(text string, defs *Definitions) (jsonx.Value, *schema.Document, error)
 }
 
 // FindProperty reports whether the schema has a property of this name at any depth, in any
-// spelling, and whether it has one though its root does not.
-func FindProperty(text, name string) (found, isOnlyNested bool) {
-	written, _ := schema.Parse(text)
-	written.Walk(func(v *jsonx.Value) {
+// spelling, and whether one would remain if the root's own were supplied. defs may be nil.
+func FindProperty(text string, defs *Definitions, name string) (found, remains bool) {
+	whole, _ := Describe(text, defs) // defining the tool reports any mistake
+	root, _ := schema.Parse(whole)
+	return hasProperty(&root, name), hasProperty(new(asArguments(&root, []string{name})), name)
+}
+
+func hasProperty(root *jsonx.Value, name string) (found bool) {
+	root.Walk(func(v *jsonx.Value) {
 		for _, item := range v.Items {
 			isDeclared := v.Key == "properties" && names.Fold(item.Key) == names.Fold(name)
 			isRequired := v.Key == "required" && names.Fold(item.Text) == names.Fold(name)
 			found = found || isDeclared || isRequired
 		}
 	})
-	isRequiredAtRoot := slices.ContainsFunc(written.ItemsAt("required"), func(item jsonx.Value) bool { return item.Text == name })
-	return found, found && written.At("properties", name) == nil && !isRequiredAtRoot
+	return found
 }
 
 // Describe returns a schema that is only shown, such as that of a result, with the shared definitions that it needs.

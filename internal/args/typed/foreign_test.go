@@ -457,6 +457,7 @@ func TestATimeHasTheLayoutThatItsTagsGive(t *testing.T) {
 	assert.ErrorContains(t, mirror[mistaken]().Err(), `"yyyy-mm-dd" is not a layout`)
 	assert.ErrorContains(t, mirror[mistaken]().Err(), `"2023-01-15" is not a layout`)
 	assert.ErrorContains(t, mirror[mistaken]().Err(), "Nowhere/Land")
+	assert.ErrorContains(t, tagged[time.Time](`time_format:"20240102"`).Err(), "is not a layout")
 }
 
 func TestRequiredIsAboutOneStruct(t *testing.T) {

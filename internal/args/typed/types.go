@@ -108,6 +108,11 @@ func (c *compiler) describeConverted(n *node, conversion *gotype.Conversion) {
 	n.elem = c.compile(conversion.Plain, n.site)
 	c.checker.traits.MayHang = c.checker.traits.MayHang || conversion.CallsMethods
 	c.nodes = append(c.nodes, n)
+	losesSecrets := c.types.Of(n.typ).HoldsSecrets() && !c.types.Of(conversion.Plain).HoldsSecrets()
+	if losesSecrets && !c.inSecret {
+		c.mistake(n.site, "%s is converted from %s, so its secret fields cannot be found in the arguments; "+
+			"tag the field that holds it as secret", n.typ, conversion.Plain)
+	}
 
 	plain := n.target()
 	if _, isGiven := c.Schemas[n.typ]; isGiven {

@@ -34,7 +34,8 @@ var scenarios = []scenario{
 	{name: "a cache for each caller", tools: stockTools(toolbelt.PerCaller), play: readOwnWrites},
 	{name: "a shared cache", tools: stockTools(toolbelt.Shared), play: readOwnWrites, sharesResults: true},
 	{name: "a turn with retries and pages", tools: turnTools, play: repeatATurn},
-	{name: "a paused turn", tools: pausingTools, play: resumeATurnTwice},
+	{name: "a paused turn", tools: pausingTools, play: resumeTwice(callTo("pay"), callTo("ship"))},
+	{name: "a paused turn with keys", tools: pausingTools, play: resumeTwice(keyed("pay"), keyed("ship"))},
 	{name: "a job", tools: payTool(toolbelt.Background(workTime / 10)), play: waitForAJob},
 }
 
@@ -255,9 +256,12 @@ func pausingTools(w *world) []*toolbelt.Callable {
 	return []*toolbelt.Callable{w.tool("pay", toolbelt.Destructive()), w.tool("ship")}
 }
 
-// resumeATurnTwice resumes a turn on two replicas at once, and then once more.
-func resumeATurnTwice(w *world) {
-	turn := []toolbelt.Call{callTo("pay"), callTo("ship")}
+func resumeTwice(turn ...toolbelt.Call) func(*world) {
+	return func(w *world) { w.resumeTwice(turn) }
+}
+
+// resumeTwice resumes a turn on two replicas at once, and then once more.
+func (w *world) resumeTwice(turn []toolbelt.Call) {
 	paused := w.park(0, turn...)
 	approve := func(toolbelt.Approval) toolbelt.Decision { return toolbelt.Approve() }
 	resume := func(number int) {
