@@ -14,7 +14,7 @@ var ctx = context.Background()
 
 func Example() {
 	type Args struct {
-		City string `json:"city" description:"A city's name" validate:"required"`
+		City string `json:"city" description:"A city's name"`
 		Days int    `json:"days" default:"3" validate:"min=1,max=14"`
 	}
 	forecast := func(ctx context.Context, in Args) (string, error) {
@@ -26,7 +26,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err) // a bad tag, type or name fails here, at start-up
 	}
-	res := reg.Call(ctx, toolbelt.Call{Name: "forecast", Args: `{"city":"Oslo","days":"5"}`})
+	res := reg.Call(context.Background(), toolbelt.Call{Name: "forecast", Args: `{"city":"Oslo","days":"5"}`})
 	fmt.Println(res.Text) // Sun in Oslo for 5 days
 	fmt.Println(res.Repairs)
 	// Output:

@@ -183,7 +183,7 @@ func mayOverflow(text string) bool {
 	digits := 0
 	for _, c := range []byte(text) {
 		switch {
-		case digits > mostDigits || digits > 0 && (c == 'e' || c == 'E'):
+		case digits > mostDigits, digits > 0 && (c == 'e' || c == 'E'):
 			return true
 		case '0' <= c && c <= '9':
 			digits++

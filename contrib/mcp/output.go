@@ -113,7 +113,8 @@ func (passed) ResultText() string { return "ok" }
 // arguments, such as on their depth, that a result need not meet.
 func (o *output) surelyAllows(value json.RawMessage) bool {
 	check := o.quick()
-	if check == nil || (!o.wrapped && !isObject(value)) || (o.wrapped && !json.Valid(value)) {
+	switch {
+	case check == nil, o.wrapped && !json.Valid(value), !o.wrapped && !isObject(value):
 		return false
 	}
 	form := o.adopt(value)

@@ -22,11 +22,13 @@ func (t *Tools) serve(ctx context.Context, req request) (reply, error) {
 	ctx = req.context(ctx)
 	spec, known := t.registry.Lookup(ctx, string(req.Name))
 	repeated := activity.GetInfo(ctx).Attempt > 1
+	nowWrites := req.ReadOnly && !spec.ReadOnly
+	cannotNowRepeat := req.Retried && !spec.Idempotent
 	switch {
 	case repeated && !spec.Idempotent:
 		// The policy is older than the tool's effect, or an operator has changed it.
 		return interrupted(subject(spec), false), nil
-	case known && (req.ReadOnly && !spec.ReadOnly || req.Retried && !spec.Idempotent):
+	case known && (nowWrites || cannotNowRepeat):
 		// If this worker died, one with the planned tool would repeat the write or hide it.
 		return answer(toolbelt.StatusSkipped, spec.Name+" did not run: it is being updated. Try again later."), nil
 	}

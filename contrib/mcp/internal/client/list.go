@@ -42,7 +42,8 @@ func (c *Conn) List(ctx context.Context) ([]json.RawMessage, error) {
 		}
 		// Only a page on either side of a cursor needs its names read.
 		hasNewTools := (cursor != nil || page.NextCursor != nil) && addNames(listed, page.Tools)
-		if mayBePastEnd && !hasNewTools && (len(page.Tools) > 0 || page.NextCursor == nil || *page.NextCursor == "") {
+		onlyLeadsOn := len(page.Tools) == 0 && page.NextCursor != nil && *page.NextCursor != ""
+		if mayBePastEnd && !hasNewTools && !onlyLeadsOn {
 			return definitions, nil
 		}
 
