@@ -70,7 +70,7 @@ func (k *key) end() int {
 // findKeys returns the private keys in text. StartsInKey is for text that goes on from the middle of one.
 func findKeys(text []byte, startsInKey bool) []key {
 	signs := findSigns(text)
-	return slices.Concat(wideKeys(text, signs, startsInKey), narrowKeys(text, signs), dumpedKeys(text, signs), listedKeys(text))
+	return slices.Concat(wideKeys(text, signs, startsInKey), narrowKeys(text, signs), scatteredKeys(text, signs), dumpedKeys(text, signs), listedKeys(text))
 }
 
 // wideKeys returns the keys that have a long token, as nearly all do.

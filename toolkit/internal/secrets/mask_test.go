@@ -61,7 +61,10 @@ func assertHidden(t *testing.T, name, written, secret string) {
 	assert.True(t, strings.HasPrefix(masked, before) && strings.HasSuffix(masked, after), "%s:\n%s", name, masked)
 	for line := range strings.FieldsSeq(secret) {
 		for i := 0; i == 0 || i+6 <= len(line); i++ {
-			require.NotContains(t, masked, line[i:min(i+6, len(line))], name)
+			if strings.Contains(masked, line[i:min(i+6, len(line))]) {
+				t.Errorf("%s: %s is shown", name, line)
+				return
+			}
 		}
 	}
 }
@@ -180,6 +183,62 @@ func TestAKeyInANarrowColumnIsMasked(t *testing.T) {
 	}
 }
 
+// folded cuts each line of a text, as a narrow terminal does.
+func folded(block string, width int) string {
+	var lines strings.Builder
+	for line := range strings.Lines(block) {
+		for piece := range slices.Chunk([]byte(strings.TrimSpace(line)), width) {
+			lines.WriteString(string(piece) + "\n")
+		}
+	}
+	return lines.String()
+}
+
+func TestANarrowKeyInALogIsMasked(t *testing.T) {
+	cryptotest.SetGlobalRandom(t, 1)
+	keys := []string{
+		armor("RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(must(rsa.GenerateKey(nil, 1024)))),
+		armor("EC PRIVATE KEY", must(x509.MarshalECPrivateKey(must(ecdsa.GenerateKey(elliptic.P256(), nil))))),
+		armor("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(ed25519.NewKeyFromSeed(randomBytes(32))))),
+		armor("OPENSSH PRIVATE KEY", append([]byte("openssh-key-v1\x00"), randomBytes(220)...)),
+		armor("PGP PRIVATE KEY BLOCK", randomBytes(200)),
+	}
+	for name, format := range map[string]string{ // of a line, an id and a thread
+		"ids":         "10:00:00 [%[2]x] (%[3]s) %[1]s\n",
+		"Docker":      `{"log":"%[1]s\n","stream":"stdout","time":"2027-01-02T10:00:00Z"}` + "\n",
+		"logfmt":      `level=info msg="%[1]s" trace=%[2]x` + "\n",
+		"Java":        "INFO [%[3]s] c.e.KeyLoaderService - %[1]s (KeyLoaderService.java:41)\n",
+		"colours":     "\x1b[36mweb-1 | \x1b[0m%[1]s\n",
+		"interleaved": "web | %[1]s\ndb | checkpoint %[2]x (done)\n",
+	} {
+		logged := func(block string) string {
+			var log strings.Builder
+			for i, line := range strings.Split(strings.TrimSpace(block), "\n") {
+				fmt.Fprintf(&log, format, line, randomBytes(16), []string{"main", "pool worker", "HikariPool1"}[i%3])
+			}
+			return log.String()
+		}
+		for i, key := range keys {
+			for width := 10; width < 60; width += 1 + width/16 {
+				name := fmt.Sprint(name, ", key ", i, ", width ", width)
+				narrow := rewrapped(key, width)
+				fullLines := body(narrow)[:len(body(narrow))/(width+1)*(width+1)]
+				assertHidden(t, name, logged(narrow), longWords(body(narrow)))
+				assertHidden(t, name+", folded", logged(folded(key, width)), longWords(folded(body(key), width)))
+				assertHidden(t, name+", cut short", logged(strings.Replace(narrow[:strings.Index(narrow, "-----END")], body(narrow), fullLines, 1)), fullLines)
+				if !strings.Contains(key, "PGP") {
+					assertHidden(t, name+", with no BEGIN line", logged(body(narrow)), fullLines)
+				}
+			}
+		}
+	}
+}
+
+// longWords leaves out what is so short that a log may have it by chance.
+func longWords(lines string) string {
+	return strings.Join(slices.DeleteFunc(strings.Fields(lines), func(word string) bool { return len(word) < 4 }), " ")
+}
+
 func TestWhatFollowsAMentionOfABeginLineIsNoKey(t *testing.T) {
 	for name, written := range map[string]string{
 		"constants": "a = \"-----BEGIN RSA PRIVATE KEY-----\"\nb = SHA256WithRSA\nc = SHA384WithRSA\nd = SHA512WithRSA\ne = SHA224WithRSA\n",
@@ -194,13 +253,7 @@ func TestAKeyWhoseLinesWereFoldedIsMasked(t *testing.T) {
 	cryptotest.SetGlobalRandom(t, 1)
 	key := armor("RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(must(rsa.GenerateKey(nil, 2048))))
 	for width := 10; width < 64; width++ {
-		var folded strings.Builder
-		for line := range strings.Lines(key) {
-			for piece := range slices.Chunk([]byte(strings.TrimSpace(line)), width) {
-				folded.WriteString(string(piece) + "\n")
-			}
-		}
-		assert.NotRegexp(t, `[a-z0-9]`, secrets.Mask(folded.String()), width)
+		assert.NotRegexp(t, `[a-z0-9]`, secrets.Mask(folded(key, width)), width)
 	}
 }
 
@@ -273,6 +326,7 @@ func TestWhatIsNoKeyIsLeftAlone(t *testing.T) {
 		"a table of bytes":         "var table = []byte{" + listOf(randomBytes(64), "0x%02x, ", 8) + "}",
 		"a public key in bytes":    "privateKey := load()\npublicKey := []byte{" + listOf(randomBytes(32), "%d, ", 8) + "}",
 		"a checksum":               "example.com/module v1.0.0 h1:" + hash,
+		"an SSH certificate":       "MTktY2VydC12MDFAb3BlbnNzaC5jb20AAAAg" + hash[:28] + "\n" + hash,
 		"a key's path":             "private_key = /etc/ssl/private/the-key-of-the-production-server-in-frankfurt",
 		"a field named d":          `{"d": "` + hash + `"}`,
 	} {

@@ -21,11 +21,7 @@ func narrowKeys(text []byte, signs []int) []key {
 		}
 		if found := marker.FindSubmatchIndex(line); found != nil && found[2] == 0 {
 			dashes := max(bytes.IndexByte(line[found[1]:], '-'), 0) // after the rest of the label
-			tokens := narrowLines(text, begin+found[1]+dashes)
-			if tokens == nil {
-				tokens = loggedLines(text, begin)
-			}
-			if tokens != nil {
+			if tokens := narrowLines(text, begin+found[1]+dashes); tokens != nil {
 				keys = append(keys, key{start: begin, tokens: tokens})
 				from = tokens[len(tokens)-1].end
 			}
@@ -60,54 +56,6 @@ func narrowLines(text []byte, from int) []token {
 		return nil
 	}
 	return lines
-}
-
-// loggedLines is [narrowLines] for a key whose lines all start as its BEGIN line does, and which may have no END line.
-// The key is then the last token of each line, for as long as those have one width.
-func loggedLines(text []byte, begin int) []token {
-	before := text[max(begin-maxJointBytes, 0):begin]
-	prefix := withoutDigits(before[bytes.LastIndexByte(before, '\n')+1:])
-	var lines []token
-	for start := lineEnd(text, begin); start < len(text); start = lineEnd(text, start) {
-		line := text[start:lineEnd(text, start)]
-		t := lastToken(text[:start+len(line)], start)
-		if t.symbols == nil || len(t.symbols) >= fullLine || bytes.Contains(line, []byte("-----")) {
-			break
-		}
-		if !bytes.HasPrefix(prefix, withoutDigits(text[start:t.start])) {
-			break
-		}
-		lines = append(lines, t)
-		if len(t.symbols) != len(lines[0].symbols) { // only the last line differs
-			break
-		}
-	}
-	if !spellKey(lines) {
-		return nil
-	}
-	return lines
-}
-
-// withoutDigits makes the prefixes of a log's lines alike, whatever their times.
-func withoutDigits(prefix []byte) []byte {
-	return slices.DeleteFunc(slices.Clone(prefix), func(b byte) bool { return '0' <= b && b <= '9' })
-}
-
-// lineEnd returns where the next line starts. It cuts a line that is too long to be of a narrow key.
-func lineEnd(text []byte, from int) int {
-	limit := min(from+maxJointBytes, len(text))
-	if length := bytes.IndexByte(text[from:limit], '\n'); length >= 0 {
-		return from + length + 1
-	}
-	return limit
-}
-
-func lastToken(text []byte, from int) token {
-	var last token
-	for t, found := nextToken(text, from); found; t, found = nextToken(text, t.end) {
-		last = t
-	}
-	return last
 }
 
 // spellKey judges tokens together. One that comes again, such as a log's prefix, is not counted.

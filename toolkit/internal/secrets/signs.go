@@ -16,7 +16,7 @@ var keySigns = []struct {
 	letter byte
 	isSign func(text []byte, at int) bool
 }{
-	{'B', func(text []byte, at int) bool { return hasAt(text, at, "BEGIN") || hasAt(text, at-2, openSSHStart) }},
+	{'B', func(text []byte, at int) bool { return hasAt(text, at, "BEGIN") || hasAt(text, at-2, openSSHStart[:narrowestLine]) }},
 	{'M', func(text []byte, at int) bool { return startsDER(text, at) || hasAt(text, at-1, "<Modulus>") }},
 	{'V', func(text []byte, at int) bool { return isInKeyName(text, at) || isInEncodedMarker(text, at) }},
 	{'v', isInKeyName},
@@ -70,5 +70,5 @@ func startsDER(text []byte, at int) bool {
 	}
 	const maxEscapedBytes = 4 * longToken
 	t, _ := nextToken(text[:min(at+maxEscapedBytes, len(text))], at)
-	return derSymbols(t.symbols) > 0
+	return derSymbols(t.symbols) > 0 || mayStartDER(t.symbols)
 }

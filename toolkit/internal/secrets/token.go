@@ -4,7 +4,13 @@ import (
 	"bytes"
 	"encoding/hex"
 	"html"
+	"regexp"
 )
+
+// colourStart opens a terminal's colour code, whose end would else pass for the start of the token after it.
+const colourStart = "\x1b["
+
+var colourCode = regexp.MustCompile(`^\x1b\[[\d;]*m`)
 
 // longToken is the fewest symbols that are taken for a line of a key.
 const longToken = 32
@@ -48,7 +54,11 @@ func byteSet(members string) *[256]uint8 {
 // nextLongToken returns the first long token in text[from:].
 func nextLongToken(text []byte, from int) (token, bool) {
 	for {
-		t, found := nextToken(text, nextRun(text, from, mayBeInToken, longToken))
+		start := nextRun(text, from, mayBeInToken, longToken)
+		if bytes.HasSuffix(text[from:start], []byte(colourStart)) {
+			start -= len(colourStart)
+		}
+		t, found := nextToken(text, start)
 		if !found || t.isLong() {
 			return t, found
 		}
@@ -128,6 +138,8 @@ func symbolAt(text []byte) (symbol byte, size int) {
 		}
 	case '\\':
 		symbol, size = backslashEscape(text)
+	case '\x1b':
+		return 0, max(len(colourCode.Find(text[:min(len(text), maxMarkerBytes)])), 1)
 	case '%':
 		if code, isEscape := hexByte(text[1:]); isEscape {
 			symbol, size = code, len("%00")

@@ -12,7 +12,7 @@ import (
 const (
 	blockBytes = 256 << 10
 	// BehindBytes is how much of the text before a block is in its [Stream.Window].
-	BehindBytes = 32 << 10
+	BehindBytes = 128 << 10
 	aheadBytes  = 4 << 10
 )
 
