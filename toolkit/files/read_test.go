@@ -35,6 +35,18 @@ func TestTheModelSeesWhatIsThere(t *testing.T) {
 	assert.Contains(t, tools.OK(t, "read_file", args{"path": "controls"}), "start_column=3001")
 }
 
+func TestISO2022JPNeedsNoDeclaration(t *testing.T) {
+	tools, dir := open(t, writable, map[string]string{"mail": "To: \x1b$BF|K\\\x1b(B\n", "notes": "é \x1b$B"})
+	assert.Equal(t, "1\tTo: 日本\n[Lines 1-1 of 1.]\n[The file is not UTF-8. It was read as iso-2022-jp.]", tools.OK(t, "read_file", args{"path": "mail"}))
+	assert.Equal(t, "mail:1:To: 日本", tools.OK(t, "search_files", args{"pattern": "日本"}))
+	assert.Equal(t, "1\té <U+001B>$B\n[Lines 1-1 of 1.]", tools.OK(t, "read_file", args{"path": "notes"}))
+
+	tools.OK(t, "edit_file", args{"path": "mail", "old_text": "日本", "new_text": "日本語"})
+	edited, err := os.ReadFile(filepath.Join(dir, "mail"))
+	require.NoError(t, err)
+	assert.Equal(t, "To: \x1b$BF|K\\8l\x1b(B\n", string(edited))
+}
+
 func TestALargeFileTakesLittleMemory(t *testing.T) {
 	const lines = 400_000 // over the 32 MiB that may be held whole
 	tools, _ := open(t, files.Config{}, map[string]string{

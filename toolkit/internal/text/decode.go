@@ -17,6 +17,7 @@ const BOM = "\ufeff"
 const (
 	UTF8        = "utf-8"
 	Windows1252 = "windows-1252"
+	iso2022JP   = "iso-2022-jp"
 )
 
 // headBytes is how much of a file decides its encoding and its line ends, so
@@ -43,6 +44,10 @@ func Decode(data []byte, contentType string) (decoded, encoding string, err erro
 
 func declaredEncoding(data []byte, contentType string) string {
 	head := data[:min(len(data), headBytes)]
+	// ISO-2022-JP declares itself, by the escape sequence before its first Japanese letter.
+	if bytes.Contains(head, []byte("\x1b$B")) && countBytes(string(head)) == (byteCount{}) {
+		return iso2022JP
+	}
 	mayHaveBOM := len(head) > 0 && head[0] >= 0xfe
 	start := head[:min(len(head), 1024)] // all that a browser looks at
 	mayHaveMetaTag := bytes.Contains(start, []byte("harset")) || bytes.Contains(start, []byte("HARSET"))
@@ -50,7 +55,7 @@ func declaredEncoding(data []byte, contentType string) string {
 		return UTF8
 	}
 	_, name, certain := charset.DetermineEncoding(head, contentType)
-	if certain || name == "iso-2022-jp" {
+	if certain || name == iso2022JP {
 		return name
 	}
 	// Windows-1252 is also the library's guess, and a meta tag often outlives a conversion to UTF-8.
