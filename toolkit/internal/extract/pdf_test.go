@@ -259,6 +259,39 @@ func TestABrowsersCellsNeedNeitherTagsNorRules(t *testing.T) {
 	assert.Equal(t, "2024\nsuch as this\nnarrow and thin", read(justified), "spaces that were stretched")
 }
 
+func TestNumbersThatMayHaveJoinedGetANote(t *testing.T) {
+	const note = "what reads as one number may be two"
+	read := func(drawing string) string { return pdfPages(t, rawPDF("", "", [2]string{"", drawing}))[0] }
+	stroke := func(y int, parts string) string { return fmt.Sprintf("BT /F 10 Tf 70 %d Td [%s] TJ ET\n", y, parts) }
+	title := drawRow(700, "What is in stock")
+	for name, drawing := range map[string]string{
+		"under two headings":   stroke(400, "(Qty)-1200(Sum)") + stroke(388, "(1234567890)"),
+		"touching their label": stroke(400, "(Item)-300(Q1)-1400(Q2)") + stroke(388, "(Bolts1,234.505,678.90)"),
+		"a point apart":        stroke(400, "(2024)-100(2025)"),
+		"drawn apart":          title + drawAt(400, map[int]string{700: "2024", 922: "2025"}),
+	} {
+		assert.Contains(t, read(drawing), note, name)
+	}
+	for name, drawing := range map[string]string{
+		"under a sentence":    stroke(400, "(It)-300(is)-300(at)-300(most)") + stroke(388, "(1234567890)"),
+		"evenly spread":       "0.8 Tc " + stroke(400, "(20242025)"),
+		"typed in two stages": title + drawAt(400, map[int]string{700: "20", 811: "24 was the best year"}),
+	} {
+		assert.NotContains(t, read(drawing), note, name)
+	}
+}
+
+func TestANumberThatWrapsStaysInItsRow(t *testing.T) {
+	const header = "| Item | Net | Sum |\n|---|---|---|\n"
+	wrapped := drawRow(400, "Item", "Net", "Sum") + drawRow(380, "Bolts", "2761\n1", "8460\n6") + drawRow(350, "", "", "7")
+	assert.Equal(t, []string{header + "| Bolts | 2761<br>1 | 8460<br>6 |\n|  |  | 7 |"}, pdfPages(t, rawPDF("", "", [2]string{"", wrapped})))
+
+	const title = "What is in stock"
+	centred := drawRow(700, title) + drawAt(400, map[int]string{700: "Item", 950: "Net", 1500: "Sum"}) + drawAt(374, map[int]string{700: "Bolts"}) +
+		drawAt(380, map[int]string{950: "2761"}) + drawAt(368, map[int]string{950: "1"}) + drawAt(374, map[int]string{1500: "5"})
+	assert.Equal(t, []string{title + "\n\n" + header + "| Bolts | 2761<br>1 | 5 |"}, pdfPages(t, rawPDF("", "", [2]string{"", centred})))
+}
+
 func TestALoweredDigitIsNoPartOfItsNumber(t *testing.T) {
 	const two = "BT /F 6 Tf 86.68 398 Td (2) Tj ET "
 	for want, drawing := range map[string]string{

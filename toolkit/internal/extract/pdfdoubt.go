@@ -1,8 +1,12 @@
 package extract
 
 import (
+	"math"
 	"regexp"
 	"slices"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
 const uncertainColumns = "[Cells of a table on this page are too close to be told apart for sure. " +
@@ -11,6 +15,9 @@ const uncertainColumns = "[Cells of a table on this page are too close to be tol
 var (
 	onlyNumbers    = regexp.MustCompile(`^\d[-\d.,: ]*\d$`)
 	wordWithNumber = regexp.MustCompile(`^\S*\d\d\S*$`)
+	sentence       = regexp.MustCompile(`(?:\pL{2}\S* +){2}\pL{2}`)
+	// figures matches numbers with nothing between them, and the label that they may touch.
+	figures = regexp.MustCompile(`^(?:\pL*\p{Ll})?[-+(\p{Sc}]*(?:\d[-+.,/%()\p{Sc}]*){2,}\d[%)\p{Sc}]?$`)
 )
 
 // hasUncertainColumns reports whether a line seems to have cells that were not told apart, going by a row next to it.
@@ -40,5 +47,88 @@ func (t *pdfText) joinsCells(line, row pdfLine) bool {
 		isNear := max(p.bottom-cell.top, cell.bottom-p.top) < p.height()
 		hasParts := len(p.runs) > 1 && len(row.phrases) >= leastColumns || wordWithNumber.MatchString(p.text())
 		return isNear && (t.drawsByLetter && hasParts || onlyNumbers.MatchString(p.text()))
+	})
+}
+
+// A placedLine is a line before its words are joined into phrases.
+type placedLine struct {
+	text  string
+	words []placedWord
+}
+
+// A placedWord is a word as PDFium spells it, with the number of its first character.
+type placedWord struct {
+	phrase
+	spelled string
+	index   int
+}
+
+// mayJoinNumbers reports whether anything on the page hints that a number is two, of cells that touch.
+func (t *pdfText) mayJoinNumbers(lines []pdfLine) bool {
+	for y, line := range t.placed {
+		if dotLeader.MatchString(line.text) {
+			continue
+		}
+		isSentence := sentence.MatchString(line.text)
+		for _, word := range line.words {
+			if !figures.MatchString(word.text()) {
+				continue
+			}
+			if _, isTagged := t.tags.cellAt(t.handle, word.index); isTagged {
+				continue
+			}
+			bridges := func(row placedLine) bool { return word.bridges(row.words, isSentence) }
+			if t.hasGapInDigits(word) || slices.ContainsFunc(t.placed[max(y-1, 0):min(y+2, len(t.placed))], bridges) {
+				return true
+			}
+		}
+	}
+	return t.tags.cells == 0 && slices.ContainsFunc(lines, hasSeamInDigits)
+}
+
+// hasGapInDigits reports whether some digits of a word stand apart, and others do not.
+func (t *pdfText) hasGapInDigits(word placedWord) bool {
+	hasGap, hasNone := false, false
+	var before phrase // empty unless it is a digit
+	index := word.index
+	for _, r := range word.spelled {
+		var box phrase
+		if unicode.IsDigit(r) {
+			box = t.box(index)
+		}
+		if before.height() > 0 && math.Abs(box.height()-before.height()) < slack {
+			isApart := box.left-before.right > box.height()/20
+			hasGap = hasGap || isApart
+			hasNone = hasNone || !isApart
+		}
+		before = box
+		index += utf16.RuneLen(r)
+	}
+	return hasGap && hasNone
+}
+
+// bridges reports whether a word lies across two words of the next line up or down, which stand apart as cells do.
+// Beside a sentence, which has wide spaces of its own, that takes more.
+func (word placedWord) bridges(row []placedWord, isInSentence bool) bool {
+	leastGap := word.height() / 2
+	if isInSentence {
+		leastGap = word.height()
+	}
+	for x := 1; x < len(row); x++ {
+		left, right := row[x-1], row[x]
+		isNear := max(word.bottom-left.top, left.bottom-word.top) < word.height()
+		if isNear && word.overlaps(left.band) && word.overlaps(right.band) && right.left-left.right > leastGap {
+			return true
+		}
+	}
+	return false
+}
+
+// hasSeamInDigits reports whether a number was drawn in two parts. In a sentence, that comes of how it was typed.
+func hasSeamInDigits(line pdfLine) bool {
+	return slices.ContainsFunc(seamsOf(line), func(s seam) bool {
+		last, _ := utf8.DecodeLastRuneInString(s.before.text)
+		isInDigits := s.after.isUnspaced && !s.isWide && unicode.IsDigit(last) && startsWith(s.after.text, unicode.IsDigit)
+		return isInDigits && !sentence.MatchString(line.text)
 	})
 }

@@ -223,7 +223,7 @@ func findTable(lines []pdfLine, known []band) pdfTable {
 	if found.lines == 0 {
 		return pdfTable{lines: 1}
 	}
-	found.rows = joinWrapped(fillColumns(lines[:found.lines], found.columns), rowStarts(lines[:found.lines], found.columns[0]))
+	found.rows = joinWrapped(lines[:found.lines], found.columns)
 	return found
 }
 
@@ -376,13 +376,17 @@ func hasCellBeside(lines []pdfLine, firstColumn band) bool {
 
 // joinWrapped joins the lines of a row whose cells wrap. Cells are drawn one after
 // the other, so a new row has begun only when the text goes back to the left.
-func joinWrapped(lines [][]string, startsRow []bool) [][]string {
+func joinWrapped(lines []pdfLine, columns []band) [][]string {
 	isFilled := func(cell string) bool { return cell != "" }
-	rows := lines[:1]
-	for i, line := range lines[1:] {
+	grid := fillColumns(lines, columns)
+	starts := rowStarts(lines, columns[0])
+	rows := grid[:1]
+	for y := 1; y < len(grid); y++ {
+		line := grid[y]
 		row := rows[len(rows)-1]
 		x := max(slices.IndexFunc(line, isFilled), 0)
-		if startsRow[i+1] || slices.ContainsFunc(row[x+1:], isFilled) || table.IsNumber(row[x]) && table.IsNumber(line[x]) {
+		isNextNumber := table.IsNumber(row[x]) && table.IsNumber(line[x]) && !isWithinRow(lines, y)
+		if starts[y] || slices.ContainsFunc(row[x+1:], isFilled) || isNextNumber {
 			rows = append(rows, line)
 			continue
 		}
@@ -390,4 +394,13 @@ func joinWrapped(lines [][]string, startsRow []bool) [][]string {
 		copy(row[x+1:], line[x+1:])
 	}
 	return rows
+}
+
+// isWithinRow reports whether line y is the rest of a cell, going by the cells beside it:
+// one that was drawn before reaches as low, or one that is drawn after starts higher.
+func isWithinRow(lines []pdfLine, y int) bool {
+	above := lines[y].phrases[0].bottom + 1
+	isAbove := func(line pdfLine) bool { return line.phrases[0].bottom > above }
+	isAsLow := func(line pdfLine) bool { return !isAbove(line) }
+	return slices.ContainsFunc(lines[max(y-maxWrappedLines, 0):y], isAsLow) || slices.ContainsFunc(lines[y:min(y+maxWrappedLines, len(lines))], isAbove)
 }

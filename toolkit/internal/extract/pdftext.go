@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 
 	"github.com/klippa-app/go-pdfium"
@@ -36,6 +37,7 @@ type pdfText struct {
 	tags   pdfTags
 	rules  pdfRules
 	struck map[int]bool
+	placed []placedLine // the lines that have been read
 
 	addedSpaces map[int]bool // those that the file does not have, and PDFium put in a gap
 	// Most programs draw each cell with a stroke of its own. TeX draws a whole line, with gaps
@@ -249,6 +251,7 @@ func (t *pdfText) pieces(word string, index int) []piece {
 func (t *pdfText) phrases(line string, index int) []phrase {
 	mayTouch := len(t.rules) > 0 || t.tellsCells() && t.strokes(index, index+utf16Length(line)-1) > 1
 	var found []phrase
+	var words []placedWord
 	previous := 0 // the last character that is not a space
 	for spelled := range strings.SplitSeq(line, " ") {
 		word := strings.TrimRight(spelled, filler)
@@ -264,6 +267,7 @@ func (t *pdfText) phrases(line string, index int) []phrase {
 			if !isLevel {
 				return nil
 			}
+			words = append(words, placedWord{phrase: next, spelled: piece.text, index: start})
 			next.runs[0].isUnspaced = piece.isUnspaced
 			next.runs[0].isGuess = piece.isGuess
 			found = t.add(found, next, previous, start)
@@ -275,6 +279,7 @@ func (t *pdfText) phrases(line string, index int) []phrase {
 	if slices.ContainsFunc(found, func(p phrase) bool { return p.right <= p.left }) {
 		return nil
 	}
+	t.placed = append(t.placed, placedLine{text: line, words: words})
 	return found
 }
 
@@ -305,7 +310,9 @@ func (t *pdfText) add(line []phrase, word phrase, previous, index int) []phrase 
 	word.runs[0].isAfterSpace = hasOwnSpace
 	next := word.runs[0]
 	gap := word.left - p.right
-	if !p.isLevelWith(word) && !next.isUnspaced || gap >= 0.9*word.height() {
+	// On a sparse page, PDFium makes a word of single digits that stand one under the other.
+	readsOn := next.isUnspaced && !startsWith(next.text, unicode.IsDigit)
+	if !p.isLevelWith(word) && !readsOn || gap >= 0.9*word.height() {
 		return append(line, word)
 	}
 	isTelling := t.drawsByCell || gap > widestSpace*word.height()

@@ -70,12 +70,28 @@ func seamsOf(line pdfLine) []seam {
 	return seams
 }
 
+// seamsBetween returns the seam between two lines if the second starts the next cell, which is taller or set higher.
+func seamsBetween(line, next pdfLine) []seam {
+	if len(line.phrases) == 0 || len(next.phrases) == 0 {
+		return nil
+	}
+	before, after := line.phrases[len(line.phrases)-1], next.phrases[0]
+	isBeside := before.right < after.left+slack && before.bottom < after.bottom && after.bottom < before.top+maxWrappedLines*before.height()
+	if !isBeside {
+		return nil
+	}
+	return []seam{{before: before.runs[len(before.runs)-1], after: after.runs[0], isWide: true}}
+}
+
 // cutTightCells returns lines in which each phrase that holds several cells is cut into them.
 // Unless the way that the page is drawn lets it trust the runs, only a row with wide gaps is taken to show columns.
 func cutTightCells(lines []pdfLine, trustsRuns bool) []pdfLine {
 	seams := make([][]seam, len(lines))
 	for y, line := range lines {
 		found := seamsOf(line)
+		if y+1 < len(lines) {
+			found = append(found, seamsBetween(line, lines[y+1])...)
+		}
 		if !trustsRuns {
 			found = slices.DeleteFunc(found, func(s seam) bool { return !s.isWide || len(line.phrases) < leastColumns })
 		}

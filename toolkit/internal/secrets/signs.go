@@ -16,7 +16,9 @@ var keySigns = []struct {
 	letter byte
 	isSign func(text []byte, at int) bool
 }{
-	{'B', func(text []byte, at int) bool { return hasAt(text, at, "BEGIN") || hasAt(text, at-2, openSSHStart[:narrowestLine]) }},
+	{'B', func(text []byte, at int) bool {
+		return hasAt(text, at, "BEGIN") || hasAt(text, at-2, openSSHStart[:narrowestLine])
+	}},
 	{'M', func(text []byte, at int) bool { return startsDER(text, at) || hasAt(text, at-1, "<Modulus>") }},
 	{'V', func(text []byte, at int) bool { return isInKeyName(text, at) || isInEncodedMarker(text, at) }},
 	{'v', isInKeyName},
