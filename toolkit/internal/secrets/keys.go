@@ -31,8 +31,9 @@ var (
 	// plainPreamble is a BEGIN line and what leads from it straight to a key: a header, no words at all, or one line break.
 	plainPreamble = regexp.MustCompile(`(?:Proc-Type|Version|Comment): |^[A-Z0-9 ]*(?:\W|\\[nr]|<br>)*$|^.*\n.*$`)
 
-	// privateLabel ends the text before a bare key, as in WireGuard's files.
-	privateLabel = regexp.MustCompile(`(?i)priv(?:ate)?[_ -]?key[\\"']* *(?::=|=>|[:=]) *[\\"'` + "`" + `]*$`)
+	// privateLabel ends the text before a bare key, as in WireGuard's files or in privateKeyHex, err := decode(".
+	privateLabel = regexp.MustCompile(`(?i)priv(?:ate)?[_ -]?key(?:_?(?:rsa|ec|ed25519|hex|b64|base64|bytes|der|str|string)){0,2}[\\"']*(?:, \w+)?` +
+		` *(?::=|=>|[:=]) *(?:[\w.:\[\]]+\()*[\\"'` + "`" + `]*$`)
 	// privateField ends the text before a private number of a JSON Web Key, or of a key in .NET's XML.
 	privateField = regexp.MustCompile(`(?:\b(?:d|p|q|dp|dq|qi)[\\"']*\s*(?:=>|[:=])\s*[\\"']*|<(?:D|P|Q|DP|DQ|InverseQ)>\s*)$`)
 
@@ -173,19 +174,16 @@ func (f *finder) startsBlock(t token) bool {
 
 // isLabelled reports whether the words before t call it a private key, or a private part of one.
 func (f *finder) isLabelled(t token) bool {
-	before := f.text[max(t.start-32, 0):t.start]
+	before := f.text[max(t.start-80, 0):t.start]
+	if bytes.Contains(bytes.ToLower(before), []byte("priv")) && privateLabel.Match(before) {
+		return true
+	}
 	name := bytes.TrimRight(before, " \t\r\n\\\"'`:=>")
-	if len(name) == 0 || len(name) == len(before) {
+	if len(name) == 0 || len(name) == len(before) || !bytes.ContainsAny(name[len(name)-1:], "dpqiDPQ") {
 		return false
 	}
-	switch name[len(name)-1] {
-	case 'y', 'Y':
-		return privateLabel.Match(before)
-	case 'd', 'p', 'q', 'i', 'D', 'P', 'Q':
-		around := f.text[max(t.start-signReach, 0):min(t.end+signReach, len(f.text))]
-		return (bytes.Contains(around, []byte("kty")) || bytes.Contains(around, []byte("<Modulus>"))) && privateField.Match(before)
-	}
-	return false
+	around := f.text[max(t.start-signReach, 0):min(t.end+signReach, len(f.text))]
+	return (bytes.Contains(around, []byte("kty")) || bytes.Contains(around, []byte("<Modulus>"))) && privateField.Match(before)
 }
 
 // looksRandom tells base64 from a long name or path, which is nearly all in one letter case.

@@ -137,6 +137,8 @@ func TestKeysOfOtherKindsAreMasked(t *testing.T) {
 		"OpenVPN":   {"-----BEGIN OpenVPN Static key V1-----\n" + hexadecimal[:32] + "\n-----END OpenVPN Static key V1-----", hexadecimal},
 		"WireGuard": {"[Interface]\nPrivateKey = " + secret, secret},
 		"wallet":    {`const PRIVATE_KEY = "0x` + hexadecimal + `";`, hexadecimal},
+		"suffix":    {`var privKeyRSAHex = "` + hexadecimal + `"`, hexadecimal},
+		"call":      {`privateKey, err := crypto.HexToECDSA("` + hexadecimal + `")`, hexadecimal},
 		"JWK":       {`{"d": "` + forURL + `", "kty": "OKP"}`, forURL},
 		".NET":      {"<RSAKeyValue><Modulus>AQAB</Modulus><D>" + secret + "</D></RSAKeyValue>", secret},
 		"OpenSSL":   {"Private-Key: (256 bit)\npriv:\n    3c:44:e1:9e:b5:b0:\n    25:7c:1a\npub:\n    04:5e", "3c:44:e1:9e:b5:b0: 25:7c:1a"},
@@ -327,6 +329,7 @@ func TestWhatIsNoKeyIsLeftAlone(t *testing.T) {
 		"a public key in bytes":    "privateKey := load()\npublicKey := []byte{" + listOf(randomBytes(32), "%d, ", 8) + "}",
 		"a checksum":               "example.com/module v1.0.0 h1:" + hash,
 		"an SSH certificate":       "MTktY2VydC12MDFAb3BlbnNzaC5jb20AAAAg" + hash[:28] + "\n" + hash,
+		"a key's id":               `"private_key_id": "` + strings.Repeat("3cde2e4a91", 4) + `"`,
 		"a key's path":             "private_key = /etc/ssl/private/the-key-of-the-production-server-in-frankfurt",
 		"a field named d":          `{"d": "` + hash + `"}`,
 	} {
