@@ -8,12 +8,31 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
+// excelDigits is how many digits of a number Excel keeps.
+const excelDigits = 15
+
+// percentage is the unit of a fraction that is shown times 100, unlike a number that merely has a % after it.
+const percentage = "×100%"
+
+// A numberStyle says how the numbers of a style are shown. The zero value shows the plain number.
+type numberStyle struct {
+	format string // of a date, a time or padded digits
+	unit   string
+}
+
+// showsPlain reports whether a stored number is shown without the format. Padding would round
+// a fraction, and a negative time has no format.
+func (s numberStyle) showsPlain(stored string) bool {
+	isPaddedFraction := strings.HasPrefix(s.format, "00") && strings.Contains(stored, ".")
+	return s.format == "" || isPaddedFraction || strings.HasPrefix(stored, "-")
+}
+
 // useExactFormats replaces the workbook's number formats. What Excel shows is
-// rounded, and a date such as 01-02-27 has three readings. It returns the unit of each style that has one.
-func useExactFormats(book *excelize.File) map[int]string {
-	units := map[int]string{}
+// rounded, and a date such as 01-02-27 has three readings. It returns what is left to do for each style.
+func useExactFormats(book *excelize.File) map[int]numberStyle {
+	styles := map[int]numberStyle{}
 	if book.Styles == nil || book.Styles.CellXfs == nil {
-		return units
+		return styles
 	}
 	custom := map[int]string{}
 	if book.Styles.NumFmts != nil {
@@ -30,7 +49,8 @@ func useExactFormats(book *excelize.File) map[int]string {
 		if !isCustom {
 			code = builtInFormat(*style.NumFmtID)
 		}
-		code, units[i] = exactFormat(code)
+		code, unit := exactFormat(code)
+		styles[i] = numberStyle{format: code, unit: unit}
 		if _, known := replacements[code]; !known && len(replacements) < 100 {
 			if added, err := book.NewStyle(&excelize.Style{CustomNumFmt: &code}); err == nil {
 				replacements[code] = book.Styles.CellXfs.Xf[added].NumFmtID
@@ -38,7 +58,7 @@ func useExactFormats(book *excelize.File) map[int]string {
 		}
 		book.Styles.CellXfs.Xf[i].NumFmtID = replacements[code]
 	}
-	return units
+	return styles
 }
 
 // builtInFormat returns a format of the same kind as the one that an id stands for.
@@ -50,7 +70,9 @@ func builtInFormat(id int) string {
 		return "d h"
 	case id == 46:
 		return "[h]"
-	case 18 <= id && id <= 21, 32 <= id && id <= 33, id == 45, id == 47:
+	case id == 47:
+		return "ss.0"
+	case 18 <= id && id <= 21, 32 <= id && id <= 33, id == 45:
 		return "h"
 	case 14 <= id && id <= 17, 27 <= id && id <= 36, 50 <= id && id <= 58:
 		return "d"
@@ -59,10 +81,12 @@ func builtInFormat(id int) string {
 }
 
 var (
-	formatLiterals = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|(?i:general)`)
+	formatLiterals = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|(?i:general|standard)`)
 	elapsedTime    = regexp.MustCompile(`(?i)\[(h+|m+|s+)\]`)
 	paddedDigits   = regexp.MustCompile(`^00[0 -]*$`)
-	unitText       = regexp.MustCompile(`^[#,]*0(?:\.[0#]+)?(?:\\? )?" ?(\pL[^"]{0,15})"(?:;|$)`)
+	unitText       = regexp.MustCompile(`^(?:[#,]*0(?:\.[0#]+)?|(?i:general)) ?" *([\pL°%][^"]{0,15})"(?:;|$)`)
+	escaped        = regexp.MustCompile(`\\(.)`)
+	currencyCode   = regexp.MustCompile(`\[\$([A-Z]{3})\b`)
 	localeCode     = regexp.MustCompile(`\[\$([^\]-]*)[^\]]*\]`)
 	currency       = regexp.MustCompile(`[A-Z]{0,2}\p{Sc}|\b(?:EUR|USD|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|kr)\b`)
 )
@@ -70,39 +94,49 @@ var (
 // english names a format's language. Without one, excelize searches all its languages for each part of each date.
 const english = "[$-409]"
 
-// exactFormat keeps the meaning of a format and drops no digit. It returns another format, or else
-// "" for the plain number, which may have a unit.
+// exactFormat keeps the meaning of a format and drops no digit. It returns another format, or
+// "" for the plain number, and the plain number's unit.
 func exactFormat(code string) (exact, unit string) {
 	fields := strings.ToLower(formatLiterals.ReplaceAllString(code, ""))
 	hasTime := strings.ContainsAny(fields, "hs")
+	seconds := "ss"
+	if strings.Contains(fields, ".0") {
+		seconds = "ss.000"
+	}
 	switch {
 	case elapsedTime.MatchString(code):
-		return "[h]:mm:ss", ""
+		return "[h]:mm:" + seconds, "days"
 	case strings.ContainsAny(fields, "yd") && hasTime:
-		return english + "yyyy-mm-dd hh:mm:ss", ""
+		return english + "yyyy-mm-dd hh:mm:" + seconds, ""
 	case hasTime:
-		return "hh:mm:ss", ""
+		return "hh:mm:" + seconds, "days"
 	case strings.ContainsAny(fields, "ymd"):
 		return english + "yyyy-mm-dd", ""
 	case strings.Contains(fields, "%"):
-		return "", "%"
+		return "", percentage
 	case paddedDigits.MatchString(fields): // such as a postal code
 		return code, ""
 	}
-	if match := unitText.FindStringSubmatch(code); match != nil {
+	quoted := strings.ReplaceAll(escaped.ReplaceAllString(code, `"$1"`), `""`, "")
+	if match := unitText.FindStringSubmatch(quoted); match != nil {
+		return "", match[1]
+	}
+	if match := currencyCode.FindStringSubmatch(code); match != nil {
 		return "", match[1]
 	}
 	return "", currency.FindString(localeCode.ReplaceAllString(code, " $1 "))
 }
 
-func withUnit(number, unit string) string {
-	if unit != "%" {
-		return number + " " + unit
+// withUnit returns a stored number with all its digits, but not the noise of binary fractions.
+func withUnit(stored, unit string) string {
+	number, err := strconv.ParseFloat(stored, 64)
+	switch {
+	case err != nil:
+		return stored
+	case unit == percentage:
+		return strconv.FormatFloat(100*number, 'g', excelDigits, 64) + "%"
+	case strings.ContainsAny(stored, ".eE"): // other programs than Excel store whole numbers of any length
+		stored = strconv.FormatFloat(number, 'g', excelDigits, 64)
 	}
-	fraction, err := strconv.ParseFloat(number, 64)
-	if err != nil {
-		return number
-	}
-	const excelDigits = 15
-	return strconv.FormatFloat(100*fraction, 'g', excelDigits, 64) + "%"
+	return strings.TrimSpace(stored + " " + unit)
 }

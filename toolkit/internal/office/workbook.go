@@ -15,9 +15,9 @@ const maxCells = 8_000_000
 type workbookReader struct {
 	*archive
 	book      *excelize.File
-	units     map[int]string    // by style
-	isStruck  map[int]bool      // by style, once it has been looked up
-	richTexts map[string]string // by their index among the shared strings
+	numbers   map[int]numberStyle // by style
+	isStruck  map[int]bool        // by style, once it has been looked up
+	richTexts map[string]string   // by their index among the shared strings
 	cellsLeft int
 }
 
@@ -34,7 +34,7 @@ func readWorkbook(file *archive, data []byte, main string, root *element) []stri
 		return nil
 	}
 	defer book.Close()
-	w := workbookReader{archive: file, book: book, units: useExactFormats(book), isStruck: map[int]bool{}, cellsLeft: maxCells}
+	w := workbookReader{archive: file, book: book, numbers: useExactFormats(book), isStruck: map[int]bool{}, cellsLeft: maxCells}
 	w.richTexts = file.richTexts(file.ifPresent(file.links(main).ofType("sharedStrings")))
 	linked := file.links(main).byID()
 	var sheets []string
@@ -165,13 +165,15 @@ func (w *workbookReader) complete(g grid, sheet []byte) {
 }
 
 func (w *workbookReader) completeCell(g grid, cell storedCell) {
-	unit := w.units[cell.number("s")]
+	style := w.numbers[cell.number("s")]
 	isNumber := cell.attr("t") == "" || cell.attr("t") == "n"
 	switch {
+	case cell.hasFormula && !cell.hasValue && cell.formula == "": // it shares that of another cell
+		w.set(g, cell.x, cell.y, "[not calculated]")
 	case cell.hasFormula && !cell.hasValue:
 		w.set(g, cell.x, cell.y, "[not calculated: ="+cell.formula+"]")
-	case unit != "" && isNumber && g.at(cell.x, cell.y) != "":
-		w.set(g, cell.x, cell.y, withUnit(g.at(cell.x, cell.y), unit))
+	case isNumber && style.showsPlain(cell.value) && g.at(cell.x, cell.y) != "" && cell.value != "": // excelize may round it to ten digits
+		w.set(g, cell.x, cell.y, withUnit(cell.value, style.unit))
 	case cell.attr("t") == "s" && w.richTexts[cell.value] != "":
 		w.set(g, cell.x, cell.y, w.richTexts[cell.value])
 		return // its parts have formats of their own

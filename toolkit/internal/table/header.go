@@ -43,8 +43,8 @@ func HeaderRow(rows [][]string) int {
 		}
 	}
 	wide := max(slices.IndexFunc(filled, func(count int) bool { return 2*count > widest }), 0)
-	if wide > 0 && filled[wide-1] > 1 && namesNumbers(rows[wide-1], rows[wide]) {
-		return wide - 1 // the row below is wider because something stands beside the table
+	if wide > 0 && filled[wide-1] > 1 && (namesNumbers(rows[wide-1], rows[wide]) || namesGroups(rows[wide-1:])) {
+		return wide - 1 // the row below is wider because something stands beside the table, or has no name
 	}
 	return wide
 }
@@ -64,6 +64,17 @@ func namesNumbers(row, below []string) bool {
 		}
 	}
 	return names > 1 && 2*numbers > names && !slices.ContainsFunc(row, IsNumber)
+}
+
+// namesGroups reports whether rows start with names that are spread out, above two rows with numbers in the same columns.
+func namesGroups(rows [][]string) bool {
+	const labelAndValue = 2 // as in "Account, Smith" above a table
+	isAmount := func(cell string) bool { return IsNumber(cell) && !IsYear(cell) }
+	if len(rows) < 3 || slices.ContainsFunc(rows[0], IsNumber) || strings.Join(rows[0][labelAndValue:], "") == "" {
+		return false
+	}
+	isAlike := func(a, b string) bool { return IsNumber(a) == IsNumber(b) }
+	return slices.ContainsFunc(rows[1], isAmount) && slices.EqualFunc(rows[1], rows[2], isAlike)
 }
 
 // IsDelimited reports whether a file's name says that it holds separated values.

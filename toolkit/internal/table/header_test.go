@@ -23,6 +23,7 @@ func TestDelimitedHeader(t *testing.T) {
 		"title with comma": {"Sales, by shop\na,b\n1,2\n", table.Header{Text: "a,b", Line: 2}},
 		"break in a name":  {"\"a\n(kg)\",b\n1,2\n", table.Header{Text: "\"a\n(kg)\",b", Line: 2}},
 		"notes beside":     {"a,b,,,\n1,2,x,y,z\n3,4,,,\n", table.Header{Text: "a,b,,,", Line: 1}},
+		"a name for two":   {"Size,,Brand,\nbig,19,HP,200\nsmall,24,Dell,450\n", table.Header{Text: "Size,,Brand,", Line: 1}},
 		"one column":       {"a\n1\n", table.Header{}},
 		"empty":            {"", table.Header{}},
 	} {
