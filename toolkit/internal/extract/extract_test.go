@@ -43,6 +43,31 @@ func TestHTML(t *testing.T) {
 	}
 }
 
+func TestHTMLReadsAsItIsShown(t *testing.T) {
+	const half = "<mfrac> <mn>1</mn> <mn>2</mn> </mfrac>"
+	const katex = `<math><semantics>` + half + `<annotation encoding="application/x-tex">\frac12</annotation></semantics></math><span class=katex-html>21</span>`
+	for _, c := range []struct{ page, want string }{
+		{"<math>" + half + "<mo>+</mo><msup><mn>2</mn><mn>8</mn></msup></math>", "(1)/(2)+2^(8)"},
+		{"<math><msqrt><mn>9</mn><mi>x</mi></msqrt></math>", "√(9x)"},
+		{"<math><mtable><mtr><mtd>1</mtd><mtd>2</mtd><mtd>3</mtd></mtr><mtr><mtd>4</mtd></mtr></mtable></math>", "1, 2, 3; 4"},
+		{katex, `\frac12`},
+		{`<span style="text-decoration: line-through">30</span>20`, "~~30~~20"},
+		{`1<span style="display:block">2</span><button>3</button><button>4</button>`, "1 2 3 4"},
+		{`<pre><span style="display:block">a` + "\n" + `</span>b</pre>`, "```\na\nb\n```"},
+		{`5<span hidden>9</span>`, "5 [hidden: 9]"},
+		{`<ul><li><input type=checkbox checked> done<li><input type=checkbox> open</ul>`, "- [x] done\n- [ ] open"},
+		{`<ol start=5><li>x<li>y</ol>`, "5. x\n6. y"},
+		{`<ol start=5><li>x<li value=9>y<li>z</ol>`, "- 5. x\n- 9. y\n- 10. z"},
+		{`<ol type=A start=28><li>x</ol>`, "- AB. x"},
+		{`<ol reversed><li>x<li>y</ol>`, "- 2. x\n- 1. y"},
+		{`<ol type=a><li><p>x<li><p>y</ol>`, "- a. x\n- b. y"},
+	} {
+		got, err := readHTML(t.Context(), c.page)
+		require.NoError(t, err)
+		assert.Equal(t, c.want, got, c.page)
+	}
+}
+
 func TestValuesStayUnderTheirHeadings(t *testing.T) {
 	const head, want = "<table><tr><th>Plan<th>Discount<th>Seats", "| Plan | Discount | Seats |\n|---|---|---|\n"
 	for name, c := range map[string]struct{ page, want string }{

@@ -64,12 +64,16 @@ type tidier struct {
 	anchors   []*html.Node
 
 	isAfterDigit bool // the text so far ends in one
+	isInCode     bool // where each space counts
 }
 
 func (t *tidier) tidy(parent *html.Node, indent int) {
 	for _, node := range dom.AllChildNodes(parent) {
 		depth := indent
 		applyTableRole(node)
+		if !t.isInCode {
+			applyStyle(node)
+		}
 		switch node.DataAtom {
 		case atom.Noscript, atom.Summary, atom.Option: // as blocks, so that their words do not run together
 			rename(node, atom.Div)
@@ -78,6 +82,14 @@ func (t *tidier) tidy(parent *html.Node, indent int) {
 		case atom.Sub: // or 101₂ would read as 1012; CO₂ stays CO2, as people search for it
 			if t.isAfterDigit {
 				enclose(node, "_(", ")")
+			}
+		case atom.Math:
+			replaceWithText(node, formula(node))
+		case atom.Button:
+			enclose(node, " ", " ")
+		case atom.Input: // as in a list of tasks; elsewhere a box often only works a menu
+			if dom.GetAttributeOr(node, "type", "") == "checkbox" && parent.DataAtom == atom.Li {
+				replaceWithText(node, label(node))
 			}
 		case atom.A:
 			t.tidyLink(node)
@@ -92,6 +104,8 @@ func (t *tidier) tidy(parent *html.Node, indent int) {
 			depth++
 			if depth > maxIndent {
 				rename(node, atom.Div)
+			} else if node.DataAtom == atom.Ol {
+				labelItems(node)
 			}
 		}
 		if node.Type == html.CommentNode || isUnseen(node.DataAtom) {
@@ -100,7 +114,10 @@ func (t *tidier) tidy(parent *html.Node, indent int) {
 		if node.Type == html.TextNode && node.Data != "" {
 			t.isAfterDigit = strings.ContainsAny(node.Data[len(node.Data)-1:], digits)
 		}
+		wasInCode := t.isInCode
+		t.isInCode = wasInCode || node.DataAtom == atom.Pre
 		t.tidy(node, depth)
+		t.isInCode = wasInCode
 	}
 	joinText(parent)
 }
@@ -138,13 +155,39 @@ func joinText(parent *html.Node) {
 	}
 }
 
-var displayNone = regexp.MustCompile(`(?i)display\s*:\s*none`)
+var (
+	displayNone  = regexp.MustCompile(`(?i)display\s*:\s*none`)
+	displayBlock = regexp.MustCompile(`(?i)display\s*:\s*block`)
+	lineThrough  = regexp.MustCompile(`(?i)text-decoration[^;]*line-through`)
+)
+
+// applyStyle keeps a span from running into the text beside it, where a reader sees the two apart.
+func applyStyle(node *html.Node) {
+	if node.DataAtom != atom.Span {
+		return
+	}
+	style := dom.GetAttributeOr(node, "style", "")
+	switch {
+	case dom.HasClass(node, "katex-html") && node.PrevSibling != nil: // the glyphs of a formula that is also there as MathML
+		replaceWithText(node, "")
+	case isHidden(node) && measure(node, nil).text > 0:
+		enclose(node, " [hidden: ", "] ")
+	case lineThrough.MatchString(style):
+		rename(node, atom.Del)
+	case displayBlock.MatchString(style):
+		enclose(node, " ", " ")
+	}
+}
+
+func isHidden(node *html.Node) bool {
+	_, hasAttribute := dom.GetAttribute(node, "hidden")
+	return hasAttribute || displayNone.MatchString(dom.GetAttributeOr(node, "style", ""))
+}
 
 // dropHidden removes the spans of a cell that are not shown, such as a key for sorting, which would run into its value.
 func dropHidden(cell *html.Node) {
 	for node := range cell.ChildNodes() {
-		_, isHidden := dom.GetAttribute(node, "hidden")
-		if node.DataAtom == atom.Span && (isHidden || displayNone.MatchString(dom.GetAttributeOr(node, "style", ""))) {
+		if node.DataAtom == atom.Span && isHidden(node) {
 			replaceWithText(node, "")
 		}
 	}

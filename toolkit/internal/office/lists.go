@@ -67,12 +67,13 @@ func (l *lists) next(id string, level int) (label, indent string) {
 	label = text.Head(list.levels[level].child("lvlText").attr("val"), 100)
 	for i, definition := range list.levels[:level+1] {
 		n := definition.child("start").number("val") + max(list.counts[i], 1) - 1
-		label = strings.ReplaceAll(label, "%"+strconv.Itoa(i+1), numeral(n, definition.child("numFmt").attr("val")))
+		label = strings.ReplaceAll(label, "%"+strconv.Itoa(i+1), Numeral(n, definition.child("numFmt").attr("val")))
 	}
 	return label, indent
 }
 
-func numeral(n int, format string) string {
+// Numeral writes n in one of Word's formats, such as lowerRoman. For any other format, it writes digits.
+func Numeral(n int, format string) string {
 	if n < 1 || n > 400 {
 		return strconv.Itoa(n)
 	}
@@ -88,7 +89,7 @@ func numeral(n int, format string) string {
 		ones := []string{"", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"}
 		return strings.Repeat("c", n/100) + tens[n/10%10] + ones[n%10]
 	case "upperLetter", "upperRoman":
-		return strings.ToUpper(numeral(n, strings.Replace(format, "upper", "lower", 1)))
+		return strings.ToUpper(Numeral(n, strings.Replace(format, "upper", "lower", 1)))
 	}
 	return strconv.Itoa(n)
 }

@@ -108,6 +108,27 @@ func TestWord(t *testing.T) {
 	}
 }
 
+func TestThePartsOfAnEquationStayApart(t *testing.T) {
+	part := func(name, text string) string { return "<" + name + "><r><t>" + text + "</t></r></" + name + ">" }
+	for want, parts := range map[string]string{
+		"(1)/(2)":      "<f><fPr/>" + part("num", "1") + part("den", "2") + "</f>",
+		"2^(8)":        "<sSup>" + part("e", "2") + part("sup", "8") + "</sSup>",
+		"^(3)√(8)":     "<rad>" + part("deg", "3") + part("e", "8") + "</rad>",
+		"[1,5)":        `<d><dPr><begChr val="["/><sepChr val=","/></dPr>` + part("e", "1") + part("e", "5") + "</d>",
+		"∑_(i=1)^(9)i": `<nary><naryPr><chr val="∑"/></naryPr>` + part("sub", "i=1") + part("sup", "9") + part("e", "i") + "</nary>",
+		"1, 2; 3, 4":   "<m><mr>" + part("e", "1") + part("e", "2") + "</mr><mr>" + part("e", "3") + part("e", "4") + "</mr></m>",
+	} {
+		math := "<oMath>" + parts + "</oMath>"
+		assert.Equal(t, want, read(t, document(t, "<p>"+math+"</p>")))
+		assert.Equal(t, "# Slide 1\n\n"+want, read(t, archive(t, map[string]string{
+			"_rels/.rels":         links("officeDocument", "main.xml"),
+			"main.xml":            `<presentation ` + linkSpace + `><sldIdLst><sldId r:id="1.xml"/></sldIdLst></presentation>`,
+			"_rels/main.xml.rels": links("slide", "1.xml"),
+			"1.xml":               "<sld><sp><p><m>" + math + "</m></p></sp></sld>",
+		})))
+	}
+}
+
 func TestSlidesComeInTheOrderShown(t *testing.T) {
 	shape := func(role, text string) string {
 		return `<sp><nvSpPr><nvPr><ph type="` + role + `"/></nvPr></nvSpPr><txBody>` + p(text) + "</txBody></sp>"

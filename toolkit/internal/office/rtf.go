@@ -208,6 +208,9 @@ func (r *rtfReader) startsDestination(word string) bool {
 		r.inStyles = word == "stylesheet"
 	case "colortbl", "info", "pict", "nonshppict", "nonesttables", "fldinst", "shprslt", "pntxta", "pntxtb", "xe", "tc":
 		r.isSkipped = true
+	case "mmath":
+		r.write("[An equation is not shown.]")
+		r.isSkipped = true
 	case "shpinst": // it is starred, but holds text
 	case "sn":
 		r.inProperty = true

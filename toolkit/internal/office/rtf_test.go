@@ -25,6 +25,7 @@ var rtfCases = map[string]struct{ body, want string }{
 	"subscripts":               {`101{\sub 2} CO\sub 2\nosupersub  7{\dn4 8}`, "101_(2) CO2 7_(8)"},
 	"changes":                  {`a{\deleted b}{\v c}{\revised d}\strike e\strike0 10{\super 3}`, "ad~~e~~10^(3)"},
 	"fields":                   {`{\field{\*\fldinst PAGE}{\fldrslt 7}}{\pict\bin3 }}}}!`, "7!"},
+	"equation":                 {`a {\mmath{\*\moMath{\mr 1}}}`, "a [An equation is not shown.]"},
 	"notes":                    {`{\header Acme}a{\footnote b}c`, "a[^footnote 2]c\n\n[Page header] Acme\n\n[^footnote 2]: b"},
 	"table": {
 		`\trowd\clvmgf\cellx100\cellx300\intbl Plan\cell Price\cell\row` +

@@ -102,6 +102,8 @@ func drawnText(shape *element) string {
 			switch {
 			case run.name == "br":
 				content = "\n"
+			case run.name == "m":
+				content = equation(run)
 			case strings.TrimSpace(content) == "":
 			case format.number("baseline") > 0:
 				content = "^(" + content + ")"
@@ -135,7 +137,7 @@ var drawnFormats = map[string]string{"alphaLc": "lowerLetter", "alphaUc": "upper
 // drawnLabel returns the number of a list's item that has a count of items before it.
 func drawnLabel(numbering *element, before int) string {
 	format := drawnFormats[text.Head(numbering.attr("type"), len("alphaLc"))]
-	return numeral(max(numbering.number("startAt"), 1)+before, format) + "."
+	return Numeral(max(numbering.number("startAt"), 1)+before, format) + "."
 }
 
 // graphic returns the text of a table, chart or diagram, or else says that there is a picture.

@@ -178,16 +178,8 @@ func (w wordReader) piece(e *element) string {
 		}
 	case "r":
 		return w.run(e)
-	case "f": // the parts of an equation would otherwise run together
-		return "(" + w.inline(e.child("num")) + ")/(" + w.inline(e.child("den")) + ")"
-	case "rad":
-		return w.inline(e.child("deg")) + "√(" + w.inline(e.child("e")) + ")"
-	case "sup":
-		return "^(" + w.inline(e) + ")"
-	case "sub":
-		return subscript(w.inline(e))
-	case "d":
-		return "(" + w.inline(e) + ")"
+	case "oMath", "oMathPara":
+		return equation(e)
 	case "hyperlink":
 		if target := w.linked[e.linkID("id")].target; target != "" && w.spend(&w.textLeft, len(target)) {
 			return "[" + w.inline(e) + "](" + target + ")"

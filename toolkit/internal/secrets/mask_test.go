@@ -362,6 +362,10 @@ func TestAStreamMasksAsTheWholeTextIsMasked(t *testing.T) {
 			want = want[len(block):]
 		}
 	}
+	logged := eachLine(rewrapped(armor("PGP PRIVATE KEY BLOCK", randomBytes(2400)), 16), strings.Repeat("(web) ", 40), " (done)")
+	for back := 0; back < len(logged); back += len(logged) / 10 {
+		check(strings.Repeat("\n", blockBytes-back)+logged+strings.Repeat("\n", 8<<10), 0)
+	}
 	for _, filler := range []string{"\n", " "} {
 		rest := strings.Repeat(filler, 8<<10)
 		for back := 0; back < len(small); back += 13 {
