@@ -54,6 +54,7 @@ func TestHTMLReadsAsItIsShown(t *testing.T) {
 		{`<span style="text-decoration: line-through">30</span>20`, "~~30~~20"},
 		{`1<span style="display:block">2</span><button>3</button><button>4</button>`, "1 2 3 4"},
 		{`<pre><span style="display:block">a` + "\n" + `</span>b</pre>`, "```\na\nb\n```"},
+		{`<pre><code class=language-js>a;</code><code class=language-js>b;</code><button>copy</button></pre>`, "```js\na;\n\nb;\n```"},
 		{`5<span hidden>9</span>`, "5 [hidden: 9]"},
 		{`<ul><li><input type=checkbox checked> done<li><input type=checkbox> open</ul>`, "- [x] done\n- [ ] open"},
 		{`<ol start=5><li>x<li>y</ol>`, "5. x\n6. y"},

@@ -87,6 +87,13 @@ func (t *tidier) tidy(parent *html.Node, indent int) {
 			replaceWithText(node, formula(node))
 		case atom.Button:
 			enclose(node, " ", " ")
+			if t.isInCode { // it copies the code
+				replaceWithText(node, "")
+			}
+		case atom.Code:
+			if t.isInCode && node.NextSibling != nil && node.NextSibling.DataAtom == atom.Code && isSample(node) {
+				enclose(node, "", "\n\n")
+			}
 		case atom.Input: // as in a list of tasks; elsewhere a box often only works a menu
 			if dom.GetAttributeOr(node, "type", "") == "checkbox" && parent.DataAtom == atom.Li {
 				replaceWithText(node, label(node))
@@ -177,6 +184,11 @@ func applyStyle(node *html.Node) {
 	case displayBlock.MatchString(style):
 		enclose(node, " ", " ")
 	}
+}
+
+// isSample tells a whole piece of code, of which a block may have one for each language, from a highlighted word.
+func isSample(code *html.Node) bool {
+	return strings.Contains(dom.GetAttributeOr(code, "class", ""), "language-")
 }
 
 func isHidden(node *html.Node) bool {
