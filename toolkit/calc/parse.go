@@ -214,7 +214,10 @@ func (p *parser) postfix() (number, error) {
 }
 
 func startsOperand(token string) bool {
-	return token == "(" || isNumber(token) || isName(token) && token != "of" && token != "mod"
+	if token == "of" || token == "mod" {
+		return false
+	}
+	return token == "(" || isNumber(token) || isName(token)
 }
 
 func isNumber(token string) bool {

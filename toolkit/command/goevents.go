@@ -125,7 +125,8 @@ func (g *goEvents) finish(id goTestID, action string, run *goTestRun) {
 		parent.subtestFailed = parent.subtestFailed || action == "fail"
 	}
 	isWanted := strings.Count(id.Test, "/")+1 >= g.depth
-	if output := run.output.String(); output != "" && (action == "fail" || g.showAll && isWanted) {
+	isShown := action == "fail" || g.showAll && isWanted
+	if output := run.output.String(); output != "" && isShown {
 		g.output.add("--- " + strings.ToUpper(action) + ": " + g.name(id) + "\n" + output + "\n")
 	}
 	switch {
@@ -167,7 +168,8 @@ func (g *goEvents) hasUnfinishedSubtest(id goTestID) bool {
 func (g *goEvents) endedEarly(failsFast bool) []string {
 	var names []string
 	for name, pkg := range g.packages {
-		if pkg.hasBegun && (!pkg.hasEnded || failsFast && pkg.hasFailure) {
+		wasStopped := failsFast && pkg.hasFailure
+		if pkg.hasBegun && (!pkg.hasEnded || wasStopped) {
 			names = append(names, name)
 		}
 	}

@@ -56,7 +56,9 @@ func (s *splitter) split(content string) []chunk {
 		if s.format.IsMarkdown() {
 			level, heading = s.heading(lines, i)
 		}
-		if level > 0 && (s.hasBody || s.headings[level] != "") || line == "" && s.size >= goalBytes && s.fence == "" {
+		startsSection := level > 0 && (s.hasBody || s.headings[level] != "")
+		endsParagraph := line == "" && s.fence == ""
+		if startsSection || endsParagraph && s.size >= goalBytes {
 			s.flush()
 		}
 		if level > 0 {

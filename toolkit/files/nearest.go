@@ -86,7 +86,8 @@ func nearestLines(lines []string, old string, count int) int {
 				size--
 			})
 		}
-		if i >= count-1 && (shared > bestShared || shared == bestShared && size < bestSize) {
+		isNearer := shared > bestShared || shared == bestShared && size < bestSize
+		if i >= count-1 && isNearer {
 			best = i - count + 1
 			bestShared = shared
 			bestSize = size

@@ -205,7 +205,8 @@ type page struct {
 // In a huge file it reads only the tail, whose lines then keep negative numbers.
 func (p *page) countFromEnd(ctx context.Context, c *content, stream *secrets.Stream) error {
 	var start int64
-	if c.size > maxCountedBytes && p.encoding == text.UTF8 && p.first < 0 && (p.last < 0 || p.last == math.MaxInt) {
+	wantsTail := p.first < 0 && (p.last < 0 || p.last == math.MaxInt)
+	if c.size > maxCountedBytes && p.encoding == text.UTF8 && wantsTail {
 		start = c.size - tailBytes
 		stream.Jump(c.from(start))
 	}

@@ -180,10 +180,10 @@ func (e *expansion) walk(tokens []token, s *scope, clause string, depth float64)
 			s.joins++
 		case t.is(",") && clause == "values":
 			e.selects, e.unions = e.selects+1, e.unions+1
-		case '0' <= t.word[0] && t.word[0] <= '9' && (clause == "group" || clause == "order") && previous.is("by", ",", "+", "-", ""):
+		case t.isNumber() && (clause == "group" || clause == "order") && previous.is("by", ",", "+", "-", ""):
 			e.repeat(s, s.widest) // a result by its number
 		case t.name == "":
-		case isTable || previous.is("in", "over") || clause == "window" && i == 0:
+		case isTable, previous.is("in", "over"), clause == "window" && i == 0:
 			s.sources.width += tableBytes
 			e.expand(t.name, s, isTable, depth+1)
 		case !next.is(".", "(") && (t.word[0] != '\'' || previous.is(".")):

@@ -58,6 +58,8 @@ func tokenize(query string) []token {
 
 func (t token) is(words ...string) bool { return slices.Contains(words, t.word) }
 
+func (t token) isNumber() bool { return '0' <= t.word[0] && t.word[0] <= '9' }
+
 func (t token) isSubquery() bool { return at(t.inner, 0).is("select", "with", "values") }
 
 // at returns an empty token for a place beyond either end.

@@ -170,7 +170,7 @@ func formatOf(source Source) Format {
 		return HTML
 	case kind == "text/markdown":
 		return Markdown
-	case kind == "text/csv" || kind == "text/tab-separated-values" || source.URL != nil && table.IsDelimited(source.URL.Path):
+	case kind == "text/csv", kind == "text/tab-separated-values", source.URL != nil && table.IsDelimited(source.URL.Path):
 		return Delimited
 	}
 	return Text

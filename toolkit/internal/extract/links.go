@@ -15,7 +15,8 @@ func (t *tidier) tidyLink(a *html.Node) {
 	if leadsWithin && isPermalinkSign(a.FirstChild) {
 		a.RemoveChild(a.FirstChild)
 	}
-	if t.links == NoLinks || t.links == FewLinks && leadsWithin || t.absolute(a, "href") == "" {
+	isUnwanted := t.links == NoLinks || t.links == FewLinks && leadsWithin
+	if isUnwanted || t.absolute(a, "href") == "" {
 		rename(a, atom.Span)
 		return
 	}

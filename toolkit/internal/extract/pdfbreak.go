@@ -43,11 +43,17 @@ func isRestOfRow(start, rest []string, others [][]string) bool {
 			continue
 		}
 		turnsLower := startsWith(cell, unicode.IsLower) && !startsWith(start[x], unicode.IsLower)
-		readsOn = readsOn || start[x] != "" && (turnsLower || strings.Contains(start[x], "\n") || strings.Contains(cell, "\n"))
+		wraps := strings.Contains(start[x], "\n") || strings.Contains(cell, "\n")
+		if start[x] != "" && (turnsLower || wraps) {
+			readsOn = true
+		}
 		allReadOn = allReadOn && turnsLower
 	}
+	if readsOn {
+		return allReadOn || lacksCell
+	}
 	isMostlyEmpty := rest[0] == "" && 2*empty > len(rest)
-	return allReadOn && readsOn || lacksCell && (readsOn || isMostlyEmpty)
+	return lacksCell && isMostlyEmpty
 }
 
 func startsWith(cell string, is func(rune) bool) bool {

@@ -46,7 +46,8 @@ func (t *pdfText) joinsCells(line, row pdfLine) bool {
 		cell := row.phrases[first]
 		isNear := max(p.bottom-cell.top, cell.bottom-p.top) < p.height()
 		hasParts := len(p.runs) > 1 && len(row.phrases) >= leastColumns || wordWithNumber.MatchString(p.text())
-		return isNear && (t.drawsByLetter && hasParts || onlyNumbers.MatchString(p.text()))
+		mayBeTwoValues := t.drawsByLetter && hasParts || onlyNumbers.MatchString(p.text())
+		return isNear && mayBeTwoValues
 	})
 }
 

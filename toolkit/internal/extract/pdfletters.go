@@ -83,9 +83,13 @@ func (t *pdfText) letterPieces(word string, index int) []piece {
 
 // changesKind reports whether two characters look like the end of one value and the start of another.
 func changesKind(before, after rune) bool {
-	return unicode.IsLetter(before) && unicode.IsDigit(after) ||
-		unicode.IsDigit(before) && unicode.IsLetter(after) ||
-		unicode.IsLower(before) && unicode.IsUpper(after)
+	switch {
+	case unicode.IsDigit(before):
+		return unicode.IsLetter(after)
+	case unicode.IsDigit(after):
+		return unicode.IsLetter(before)
+	}
+	return unicode.IsLower(before) && unicode.IsUpper(after)
 }
 
 // endsNumber reports whether a number ends before letters[i], though nothing seems to be between them.

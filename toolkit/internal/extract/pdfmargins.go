@@ -58,7 +58,8 @@ func isPartOfTable(lines []pdfLine, open []band, inMargin func(pdfLine) bool) bo
 		for _, other := range others {
 			isClose = isClose || max(other.bottom-p.top, p.bottom-other.top) < 2*(p.top-p.bottom)
 			// A page's number is often set to the right, like a column of numbers, but has little beside it.
-			isAligned = isAligned || math.Abs(other.left-p.left) < 2 || len(own) >= leastColumns && math.Abs(other.right-p.right) < 2
+			sharesRightEdge := len(own) >= leastColumns && math.Abs(other.right-p.right) < 2
+			isAligned = isAligned || math.Abs(other.left-p.left) < 2 || sharesRightEdge
 		}
 		if !isAligned {
 			return false

@@ -92,7 +92,8 @@ func (t *pdfText) withShifts(word string, index int) string {
 	var out strings.Builder
 	for _, part := range t.shiftedParts(word[first:], index+utf16Length(word[:first])) {
 		isAfterDigit := strings.TrimRight(out.String(), digits) != out.String()
-		if part.mark == "^" && strings.ContainsAny(part.text, digits) || part.mark == "_" && isAfterDigit {
+		isPower := part.mark == "^" && strings.ContainsAny(part.text, digits)
+		if isPower || part.mark == "_" && isAfterDigit {
 			out.WriteString(part.mark + "(" + part.text + ")")
 		} else {
 			out.WriteString(part.text)

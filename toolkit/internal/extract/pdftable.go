@@ -197,7 +197,8 @@ func findTable(lines []pdfLine, known []band) pdfTable {
 	columns := known
 	lowest := math.Inf(1)
 	for i, line := range lines {
-		if i == 0 && known == nil && !startsRow(lines) || i-found.lines > maxFirstCellLines {
+		cannotStart := i == 0 && known == nil && !startsRow(lines)
+		if cannotStart || i-found.lines > maxFirstCellLines {
 			break
 		}
 		grown, fits := withLine(joinBridged(columns, line, lines[:i], known), line)
@@ -298,7 +299,8 @@ func withLine(columns []band, line pdfLine) (grown []band, fits bool) {
 		if i == len(grown) || !grown[i].overlaps(p.band) {
 			grown = slices.Insert(grown, i, p.band)
 		}
-		if i <= last || len(grown) > maxColumns || i+1 < len(grown) && grown[i+1].overlaps(p.band) {
+		spansTwo := i+1 < len(grown) && grown[i+1].overlaps(p.band)
+		if i <= last || len(grown) > maxColumns || spansTwo {
 			return nil, false
 		}
 		grown[i] = band{min(grown[i].left, p.left), max(grown[i].right, p.right)}
@@ -336,7 +338,9 @@ func joinSplitColumns(rows [][]string) [][]string {
 		return !slices.ContainsFunc(grid[1:], func(row []string) bool { return row[x] != "" && row[x] != row[beside] })
 	}
 	for x := len(grid[0]) - 1; x > 0; x-- {
-		if grid[0][x] == "" && isHeadingAlone(x-1, x) || grid[0][x-1] == "" && isHeadingAlone(x, x-1) {
+		isHeadedFromLeft := grid[0][x] == "" && isHeadingAlone(x-1, x)
+		isHeadedFromRight := grid[0][x-1] == "" && isHeadingAlone(x, x-1)
+		if isHeadedFromLeft || isHeadedFromRight {
 			for y, row := range grid {
 				row[x-1] = cmp.Or(row[x-1], row[x])
 				grid[y] = slices.Delete(row, x, x+1)

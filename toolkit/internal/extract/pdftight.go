@@ -191,7 +191,8 @@ func (s seam) isAlignedLike(like seam) bool {
 // liesLike also takes the weaker sign, for a heading that is not set as its values are.
 func (s seam) liesLike(like seam) bool {
 	isBeforeAlike := s.before.isAlignedWith(like.before.band) || like.isWide && s.before.overlaps(like.before.band)
-	return s.isAlignedLike(like) || s.isOpen() && isBeforeAlike && s.after.overlaps(like.after.band)
+	hasAlikeSides := isBeforeAlike && s.after.overlaps(like.after.band)
+	return s.isAlignedLike(like) || s.isOpen() && hasAlikeSides
 }
 
 // isAlignedWith reports whether two bands share their left edge, their right edge or their middle.

@@ -158,7 +158,8 @@ func longestStableRun(literal string, foldCase bool) []string {
 			return false
 		}
 		_, mayBeStray := charmap.Windows1252.EncodeRune(r)
-		return mayBeStray || r == unicode.ReplacementChar || foldCase && unicode.SimpleFold(r) != r
+		mayChangeCase := foldCase && unicode.SimpleFold(r) != r
+		return mayBeStray || r == unicode.ReplacementChar || mayChangeCase
 	})
 	if len(runs) == 0 {
 		return nil

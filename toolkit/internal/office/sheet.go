@@ -167,7 +167,9 @@ func writeTable(rows []sheetRow) []string {
 // namesGroups reports whether row is the upper part of header, rather than a title.
 func namesGroups(row, header sheetRow) bool {
 	sharesName := slices.ContainsFunc(row.values(), func(name string) bool { return slices.Contains(header.cells, name) }) // by a merge downwards
-	return row.number == header.number-1 && (row.groups > 1 || row.groups == 1 && sharesName || len(row.values()) > 1 && hasRepeats(header.values()))
+	hasGroups := row.groups > 1 || row.groups == 1 && sharesName
+	tellsRepeatsApart := len(row.values()) > 1 && hasRepeats(header.values())
+	return row.number == header.number-1 && (hasGroups || tellsRepeatsApart)
 }
 
 func hasRepeats(names []string) bool {

@@ -250,7 +250,8 @@ func (k *key) extend(text []byte) {
 				return
 			}
 		}
-		if !next.isLong() || !k.isArmored && k.symbolsLeft == 0 && !plainJoint.Match(text[from:next.start]) {
+		mayEndHere := !k.isArmored && k.symbolsLeft == 0
+		if !next.isLong() || mayEndHere && !plainJoint.Match(text[from:next.start]) {
 			k.addLastLine(text, short)
 			return
 		}

@@ -68,5 +68,6 @@ func spellKey(tokens []token) bool {
 			symbols = append(symbols, t.symbols...)
 		}
 	}
-	return looksRandom(symbols) && bytes.ContainsAny(symbols, digits) || derSymbols(symbols) > 0 || hasAt(symbols, 0, openSSHStart)
+	startsLikeKey := derSymbols(symbols) > 0 || hasAt(symbols, 0, openSSHStart)
+	return startsLikeKey || looksRandom(symbols) && bytes.ContainsAny(symbols, digits)
 }

@@ -86,14 +86,16 @@ func scatteredLines(content []byte, from int) []token {
 		if width > 0 && hasAt(content, t.start-2, "--END") {
 			return tokens
 		}
-		if isMarkerWord(content, t) || t.start > from+text.BehindBytes || width == 0 && len(seen) > maxOtherPieces {
+		seemsNoKey := width == 0 && len(seen) > maxOtherPieces
+		if isMarkerWord(content, t) || t.start > from+text.BehindBytes || seemsNoKey {
 			break
 		}
 		if word := string(t.symbols); word != "br" && word != "BLOCK" && strings.ContainsAny(word, letters+digits) {
 			tokens = append(tokens, t)
 		}
 		size := len(t.symbols)
-		if !isPiece(t.symbols) || seen[string(t.symbols)] || width > 0 && size != width {
+		hasOtherWidth := width > 0 && size != width
+		if !isPiece(t.symbols) || seen[string(t.symbols)] || hasOtherWidth {
 			continue
 		}
 		seen[string(t.symbols)] = true

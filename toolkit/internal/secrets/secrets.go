@@ -106,10 +106,9 @@ var keyFile = regexp.MustCompile(`\A(?:\s*(?:-----[A-Z ]+-----|[\w+/=]+|(?:Bag|K
 // IsPrivateKey reports whether a file that starts with head is a private key, whatever its name, encoding and line ends.
 func IsPrivateKey(head []byte) bool {
 	head = head[:min(len(head), HeadBytes)]
-	// Nearly every file is settled here, without being decoded. The last test is for the BOM of UTF-16.
-	mayBeKey := bytes.Contains(head, []byte("VATE KEY")) || bytes.Contains(head, []byte("KEY-1")) ||
-		bytes.HasPrefix(head, []byte("PuTTY")) || len(head) > 0 && head[0] >= 0xfe
-	if !mayBeKey {
+	hasKeyWord := bytes.Contains(head, []byte("VATE KEY")) || bytes.Contains(head, []byte("KEY-1")) || bytes.HasPrefix(head, []byte("PuTTY"))
+	mayBeUTF16 := len(head) > 0 && head[0] >= 0xfe
+	if !hasKeyWord && !mayBeUTF16 { // nearly every file is settled here, without being decoded
 		return false
 	}
 	decoded, _, err := text.Decode(head, "")
