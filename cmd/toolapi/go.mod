@@ -4,9 +4,9 @@ go 1.26.0
 
 require (
 	github.com/modelcontextprotocol/go-sdk v1.9.1
-	github.com/toolbelt/toolbelt v0.0.0-20270102194813-b65b20918b5b
-	github.com/toolbelt/toolbelt/contrib/mcp v0.0.0-20270102194813-b65b20918b5b
-	github.com/toolbelt/toolbelt/contrib/openapi v0.0.0-20270102194813-b65b20918b5b
+	github.com/toolbelt/toolbelt v0.0.0-20270103021835-da547d9958a0
+	github.com/toolbelt/toolbelt/contrib/mcp v0.0.0-20270103021835-da547d9958a0
+	github.com/toolbelt/toolbelt/contrib/openapi v0.0.0-20270103021835-da547d9958a0
 	github.com/stretchr/testify v1.12.1
 )
 
