@@ -64,6 +64,9 @@ func (b *binding) serve(ctx context.Context, c *Call, how *arrival, res *Result)
 		if p := recover(); p != nil {
 			out = req.hookPanicked(deadline.NewPanic(p))
 		}
+		if req.rare.ticket != nil && how.refusal == nil {
+			out = req.rare.ticket.StillParked(out)
+		}
 		if req.rare.key != "" {
 			req.qualify(ctx, &out)
 		}
@@ -80,10 +83,7 @@ func (b *binding) serve(ctx context.Context, c *Call, how *arrival, res *Result)
 	switch {
 	case how != nil && how.refusal != nil:
 		out = how.refusal(ctx, req.voice())
-	case !req.check(ctx, c, &out):
-		if req.rare.ticket != nil {
-			out = req.rare.ticket.StillParked(out)
-		}
+	case !req.check(ctx, c, &out): // out has the refusal
 	case b.policies.Patience > 0:
 		out = req.handleInBackground(ctx)
 	default:
@@ -111,7 +111,8 @@ func (r *Request) qualify(ctx context.Context, out *answer.Outcome) {
 		ctx, cancel = context.WithTimeout(ctx, r.tool.timeout-r.rare.spent)
 		defer cancel()
 	}
-	r.tool.policies.Qualify(ctx, r.rare.key, r.rare.batch, r.voice(), out)
+	c := &policy.Call{Key: r.rare.key, TurnKey: r.rare.turnKey, Ticket: r.rare.ticket, Batch: r.rare.batch, Voice: r.voice()}
+	r.tool.policies.Qualify(ctx, c, out)
 }
 
 func (r *Request) hookPanicked(p *deadline.Panic) answer.Outcome {
@@ -263,10 +264,21 @@ func (r *Request) shorten(ctx context.Context, out *answer.Outcome) {
 func (r *Request) applyMiddleware(ctx context.Context, out *answer.Outcome) {
 	r.own().passage = new(passage)
 	*out = r.tool.handler(ctx, r).outcome()
-	if inner := r.rare.passage.interrupted.Load(); inner != nil && out.Status == answer.Interrupted {
-		out.WhenRunEnds = func(do func(answer.Outcome)) {
-			inner.WhenRunEnds(func(late answer.Outcome) { do(r.voice().EndedUnseen(late)) })
-		}
+	if inner := r.rare.passage.interrupted.Load(); inner != nil {
+		out.WhenRunEnds = r.behindMiddleware(inner, *out)
+	}
+}
+
+// behindMiddleware returns the WhenRunEnds of a call that middleware has answered while its run, inner, goes on.
+func (r *Request) behindMiddleware(inner *answer.Outcome, answered answer.Outcome) func(func(answer.Outcome)) {
+	return func(do func(answer.Outcome)) {
+		inner.WhenRunEnds(func(late answer.Outcome) {
+			if answered.Succeeded() { // by another attempt, perhaps
+				do(answered)
+			} else {
+				do(r.voice().EndedUnseen(late))
+			}
+		})
 	}
 }
 

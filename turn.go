@@ -54,6 +54,8 @@ func (r *Registry) ResumeAll(ctx context.Context, calls []Call, results []Result
 		case earlier.Parked != nil:
 			isPaused = isPaused || !r.base.independentCalls
 			t.resume(i, *earlier.Parked, pauses[i], decide)
+		case wasSkipped && t.rule.IsPaused() && t.toolOf(i) == t.base: // its own caller may be able to see the tool
+			t.keep(i, earlier)
 		case wasSkipped && isPaused: // it was held behind the parked call
 			t.next(i)
 		case (wasSkipped || lostItsValue) && t.toolOf(i).role == policy.Answers: // it has no effect, so it can be taken again
@@ -207,11 +209,13 @@ func (t *turnRun) openPauses(results []Result) (pauses map[int]*policy.Pause, ar
 			continue
 		}
 		b := t.toolOf(i)
-		if b == t.base {
+		isMissing := b == t.base
+		if isMissing && res.Parked.Caller == Caller(t.ctx) { // from anyone else, it may only be hidden
 			continue
 		}
 		pauses[i] = b.policies.OpenPause(t.ctx, answer.Approval(*res.Parked), t.batch.Digest)
-		if pauses[i].Differs || res.Parked.Tool != b.spec.Name {
+		isForOtherTool := !isMissing && res.Parked.Tool != b.spec.Name
+		if pauses[i].Differs || isForOtherTool {
 			return nil, false
 		}
 	}

@@ -172,6 +172,11 @@ func (v *Voice) KeyReused() Outcome {
 	return v.didNotRun(Skipped, errKeyReused, "this request was made before with other arguments.")
 }
 
+// IsKeyReused reports whether the outcome is from [Voice.KeyReused].
+func (o *Outcome) IsKeyReused() bool {
+	return o.Status == Skipped && errors.Is(o.Err, errKeyReused) && !errors.Is(o.Err, ErrNotRun)
+}
+
 // A Hold is why the rest of a turn may not go on.
 type Hold uint8
 

@@ -44,7 +44,7 @@ const (
 // approve asks for approval where a call needs it.
 func (t *Tool) approve(ctx context.Context, c *Call, next handler) answer.Outcome {
 	if c.Ticket != nil {
-		return c.Ticket.StillParked(c.Ticket.redeem(ctx, c, next))
+		return c.Ticket.redeem(ctx, c, next)
 	}
 	needed, err := t.needsApproval(c)
 	switch {
@@ -147,10 +147,12 @@ func (q *question) lookUp(ctx context.Context, t *Tool, c *Call, fresh *answer.A
 	switch {
 	case err != nil:
 		return c.failed(ctx, fmt.Errorf("idempotency key: %w", err)), false
-	case parked != nil && parked.Sealed != nil:
-		return c.Voice.Waiting(earlier), false
+	case parked == nil || parked.Sealed == nil: // it was answered, and its call did not run
+		return stopped, true
+	case c.Batch.differsFrom(parked.batchMark, earlier): // it could not resume this turn; the key still allows one run
+		return stopped, true
 	}
-	return stopped, true // it was answered, and its call did not run
+	return c.Voice.Waiting(earlier), false
 }
 
 // load finds the tool's own record, or else a place for one.

@@ -118,13 +118,10 @@ func (t *Tool) Prepare() {
 func (t *Tool) Idle() bool { return t.idle && (t.ReadOnly || !t.Changes.watched.Load()) }
 
 // Apply takes a call through the policies and, if they let it, runs it.
-func (t *Tool) Apply(ctx context.Context, c *Call) answer.Outcome {
-	out := t.chain(ctx, c)
-	if c.Ticket != nil {
-		return c.Ticket.StillParked(out)
-	}
-	return out
-}
+func (t *Tool) Apply(ctx context.Context, c *Call) answer.Outcome { return t.chain(ctx, c) }
+
+// isJob reports whether the call has been answered with the id of its job.
+func (c *Call) isJob() bool { return c.Job != nil && c.Job.hasRecord() }
 
 func commitAndRun(ctx context.Context, c *Call) answer.Outcome {
 	for _, commit := range c.commits {

@@ -95,11 +95,15 @@ func startPatience(ctx context.Context, c *Call, next handler) answer.Outcome {
 // Report notes the tool's latest progress, and reports whether its caller is still waiting.
 func (j *Job) Report(p answer.Progress) (isAwaited bool) {
 	j.progress.Store(&p)
+	return !j.hasRecord()
+}
+
+func (j *Job) hasRecord() bool {
 	select {
 	case <-j.stored:
-		return false
-	default:
 		return true
+	default:
+		return false
 	}
 }
 

@@ -236,3 +236,23 @@ func TestDrainWaitsForTheFunctionOfACancelledJob(t *testing.T) {
 		assert.Equal(t, "done", reg.WaitForJob(t.Context(), job).Text)
 	})
 }
+
+func TestDrainWaitsForAJobWhoseErrorMiddlewareHasReplaced(t *testing.T) {
+	onFakeClock(t, func(t *testing.T) {
+		reword := toolbelt.Use(func(next toolbelt.Handler) toolbelt.Handler {
+			return func(ctx context.Context, req *toolbelt.Request) toolbelt.Result {
+				next(ctx, req)
+				return toolbelt.Result{Err: toolbelt.Errorf("The export did not finish.")}
+			}
+		})
+		ended := new(counter)
+		export := func(ctx context.Context) (any, error) {
+			time.Sleep(time.Minute)
+			return ended.run(ctx)
+		}
+		reg := registry(t, with(reword), named("export", export, toolbelt.Background(time.Second), toolbelt.Timeout(time.Hour)))
+		reg.CancelJob(t.Context(), reg.Call(t.Context(), callTo("export")).Job)
+		require.NoError(t, reg.Drain(t.Context()))
+		assert.EqualValues(t, 1, ended.count())
+	})
+}

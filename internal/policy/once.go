@@ -30,6 +30,9 @@ type attempt struct {
 	// Job is the id that it has if it becomes a job. That opens the job's value, so it is sealed.
 	Job []byte `json:"sealedJob,omitempty"`
 
+	// Stopped is set if the call ended before its input was known. Its result stands for any input.
+	Stopped bool `json:"stopped,omitempty"`
+
 	Result *storedResult `json:"result,omitempty"`
 }
 
@@ -72,7 +75,7 @@ func (t *Tool) onceUnder(ctx context.Context, c *Call, name string, next handler
 		if err != nil {
 			return k.failed(ctx, fmt.Errorf("idempotency key: %w", err))
 		}
-		hadOtherInput := first != nil && !first.matches(k.digest)
+		hadOtherInput := first != nil && !first.Stopped && !first.matches(k.digest)
 		c.KeyWasRead.Store(!hadOtherInput)
 		switch {
 		case k.claim != nil:
@@ -246,8 +249,8 @@ func (k *keyed) settle(ctx context.Context, out answer.Outcome) {
 	failed := !out.Succeeded() && (out.Status == answer.Failed || out.Status == answer.Internal)
 	mayTryAgain := !out.Status.Ran() || failed && k.tool.Idempotent
 	sawRunningJob := out.Job != "" // a repeat must look again
-	isKeptInside := k.hasKeyInside() && out.Reused
-	if sawRunningJob || isKeptInside || mayTryAgain && !k.call.Batch.keeps(k.name, out) {
+	stands := k.name == k.call.TurnKey && k.call.standsForItsTurn(ctx, &out)
+	if sawRunningJob || mayTryAgain && !stands {
 		k.claim.GiveBack(ctx, store.Value{})
 		return
 	}

@@ -194,7 +194,9 @@ func (k *Ticket) unanswered(err error) Refusal {
 
 // StillParked hands the approval back with an outcome that has not used it up.
 func (k *Ticket) StillParked(out answer.Outcome) answer.Outcome {
-	if out.Status == answer.Skipped || out.Status == answer.Limited {
+	couldNotStart := out.Status == answer.Skipped || out.Status == answer.Limited
+	isSettled := out.Reused || out.IsKeyReused() // another try would end in the same way
+	if couldNotStart && !isSettled {
 		out.Parked = new(k.Approval)
 	}
 	return out
@@ -230,12 +232,12 @@ func (k *Ticket) answer(ctx context.Context, approved bool) (*store.Claim, Refus
 // one approved: a default or a supplied value may have changed since.
 func (k *Ticket) redeem(ctx context.Context, c *Call, next handler) answer.Outcome {
 	if k.refusal != nil {
-		return k.refusal(ctx, c.Voice)
+		return k.StillParked(k.refusal(ctx, c.Voice))
 	}
 	id, err := c.identify(ctx)
 	switch {
 	case err != nil:
-		return c.failed(ctx, err)
+		return k.StillParked(c.failed(ctx, err))
 	case !k.call.matches(id.digest()):
 		return c.Voice.ApprovalWrong()
 	}
@@ -251,8 +253,11 @@ func (k *Ticket) redeem(ctx context.Context, c *Call, next handler) answer.Outco
 		return stopped, true
 	})
 	out := next(ctx, c)
+	if c.isJob() { // the model reads this outcome, and nobody is there to take the approval back
+		return out
+	}
 	if claim != nil && !out.Status.Ran() {
 		claim.GiveBack(ctx, k.value())
 	}
-	return out
+	return k.StillParked(out)
 }

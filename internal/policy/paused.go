@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
+
 	"sync/atomic"
 	"time"
 
@@ -47,9 +47,7 @@ func BatchAfter(a answer.Approval, digest func() string) *Batch {
 }
 
 // KeyAt returns the idempotency key of a resumed turn's call.
-func (b *Batch) KeyAt(position int) string { return b.keyPrefix() + strconv.Itoa(position) }
-
-func (b *Batch) keyPrefix() string { return "turn " + b.ID + " " }
+func (b *Batch) KeyAt(position int) string { return "turn " + b.ID + " " + strconv.Itoa(position) }
 
 // A batchMark is a Batch in the record of an approval.
 type batchMark struct {
@@ -63,6 +61,11 @@ func (b *Batch) markFor(a *answer.Approval) batchMark {
 		return batchMark{}
 	}
 	return batchMark{Turn: b.ID, Calls: store.Digest(a.ID, b.Digest())}
+}
+
+// differsFrom reports whether a, whose record has mark, was parked in a turn with other calls. b may be nil.
+func (b *Batch) differsFrom(mark batchMark, a *answer.Approval) bool {
+	return b != nil && mark.Calls != "" && mark.Calls != b.markFor(a).Calls
 }
 
 // A Pause is the parked call of a turn that is being resumed.
@@ -84,9 +87,8 @@ func (t *Tool) OpenPause(ctx context.Context, a answer.Approval, digest func() s
 	p.Batch.ID = cmp.Or(k.mark.Turn, p.Batch.ID)
 	p.Batch.isRepeat = k.isAnswered
 	p.Batch.retention = max(t.Retention, time.Until(a.Expires))
-	own := p.Batch.markFor(&a)
-	p.Differs = k.mark.Calls != "" && k.mark.Calls != own.Calls
-	k.mark = own
+	p.Differs = p.Batch.differsFrom(k.mark, &a)
+	k.mark = p.Batch.markFor(&a)
 	if a.Caller != store.Caller(ctx) {
 		p.Refusal = k.forItsCaller
 	}
@@ -99,7 +101,9 @@ func (t *Tool) OpenPause(ctx context.Context, a answer.Approval, digest func() s
 
 // forItsCaller refuses to resume a turn as someone else, and leaves it paused. Its own caller may have resumed it.
 func (k *Ticket) forItsCaller(_ context.Context, v *answer.Voice) answer.Outcome {
-	out := v.UnsureOfThePast().ApprovalWrong()
+	named := *v.UnsureOfThePast()
+	named.Tool = cmp.Or(v.Tool, "This call") // the tool may be hidden from them
+	out := named.ApprovalWrong()
 	out.Parked = new(k.Approval)
 	return out
 }
@@ -124,12 +128,19 @@ func safely(decide func() Decision) (d Decision, err error) {
 	return decide(), nil
 }
 
-// keeps reports whether a call's key is the turn's own, and keeps an outcome that
-// would free another. The model may have been told of it, and have acted on it. b may be nil.
-func (b *Batch) keeps(key string, out answer.Outcome) bool {
-	isOwnKey := b != nil && strings.HasPrefix(key, b.keyPrefix())
-	wasNotTried := out.Status == answer.Skipped && !errors.Is(out.Err, answer.ErrNotRun) || out.IsApprovalWrong()
-	return isOwnKey && out.Parked == nil && !wasNotTried && !out.MayHaveRunBefore()
+// standsForItsTurn reports whether all who resume the call's turn must get this outcome, even
+// if the tool did not run. The model may have been told of it, and have made the call again.
+func (c *Call) standsForItsTurn(ctx context.Context, out *answer.Outcome) bool {
+	wasNotTried := out.Status == answer.Skipped && !errors.Is(out.Err, answer.ErrNotRun)
+	if wasNotTried && !c.isJob() {
+		lostItsRequest := ctx.Err() != nil
+		keepsItsApproval := c.Ticket != nil
+		if lostItsRequest || keepsItsApproval {
+			return false
+		}
+	}
+	isStillOpen := out.Parked != nil || out.IsApprovalWrong()
+	return !isStillOpen && !out.MayHaveRunBefore()
 }
 
 // A holdRecord says whether a write of a resumed turn was held back.
@@ -144,7 +155,8 @@ type holdRecord struct {
 // write decides for all: a model that read "did not run" may have made the call again.
 func (t *Tool) AgreeOnHold(ctx context.Context, b *Batch, position int, role Role, turn *Turn) Refusal {
 	held := turn.HoldsBack(role)
-	isInconclusive := turn.hold == answer.AfterFailure && (turn.wasNotTried || turn.mayHaveRun)
+	lostItsRequest := turn.wasNotTried && ctx.Err() != nil
+	isInconclusive := turn.hold == answer.AfterFailure && (lostItsRequest || turn.mayHaveRun)
 	if turn.IsPaused() || isInconclusive { // a later attempt must be free to get past it
 		return held
 	}

@@ -202,13 +202,6 @@ func TestATurnStaysPausedWhenTheHostCannotSupplyAValue(t *testing.T) {
 }
 
 func TestATurnWithTheHostsKeysHasOneAnswerForEachCall(t *testing.T) {
-	keyedTurn := func(names string) []toolbelt.Call {
-		calls := turnOf(names)
-		for i := range calls {
-			calls[i].IdempotencyKey = "key " + calls[i].ID
-		}
-		return calls
-	}
 	inBubble(t, "what the model was told did not run stays so", func(t *testing.T, s *shop) {
 		calls := keyedTurn("mail charge mail")
 		paused := s.replica().CallAll(t.Context(), calls)

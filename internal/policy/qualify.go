@@ -8,18 +8,41 @@ import (
 )
 
 // Qualify keeps the outcome of a write from denying what an earlier call with its key has done.
-// It is for a call that a check, middleware or its turn stopped before the key was read. b may be nil.
-func (t *Tool) Qualify(ctx context.Context, key string, b *Batch, v *answer.Voice, out *answer.Outcome) {
-	switch {
-	case out.Succeeded() || out.MayHaveRunBefore():
-	case b != nil && b.isRepeat: // the key's record may have expired
-		if !out.IsHeld() { // all who resume a turn agree on that
-			v.ResumedBefore(out)
-			b.inDoubt.Store(true)
-		}
-	case !out.Status.Ran() && t.mayHaveRun(ctx, key):
-		v.CalledBefore(out)
+// It is for a call that a check, middleware or its turn stopped before the key was read.
+func (t *Tool) Qualify(ctx context.Context, c *Call, out *answer.Outcome) {
+	if out.Succeeded() || out.MayHaveRunBefore() {
+		return
 	}
+	isRepeat := c.Batch != nil && c.Batch.isRepeat
+	if isRepeat && out.IsHeld() { // all who resume a turn agree on that
+		return
+	}
+	mayHaveRun := !isRepeat && !out.Status.Ran() && t.mayHaveRun(ctx, c.Key)
+	switch {
+	case isRepeat: // the key's record may have expired
+		c.Voice.ResumedBefore(out)
+		c.Batch.inDoubt.Store(true)
+	case mayHaveRun:
+		c.Voice.CalledBefore(out)
+	}
+	isBehindThePause := c.TurnKey != "" && c.Ticket == nil && t.Store != nil
+	if !isBehindThePause || out.IsHeld() || !c.standsForItsTurn(ctx, out) {
+		return
+	}
+	isFirst := t.recordStop(ctx, c, out)
+	if !isFirst && !isRepeat && !mayHaveRun { // another who resumes the turn has got further
+		c.Voice.CalledBefore(out)
+	}
+}
+
+// recordStop makes out the answer for the call's place in its turn, and reports whether that had none.
+func (t *Tool) recordStop(ctx context.Context, c *Call, out *answer.Outcome) (isFirst bool) {
+	ctx, cancel := store.Briefly(ctx)
+	defer cancel()
+	key, _ := t.keys(ctx, store.Attempt, c.TurnKey)
+	record := attempt{Origin: &t.Origin, Stopped: true, Result: &storedResult{Status: out.Status, Text: out.Text}}
+	isFirst, err := t.Store.Swap(ctx, key, nil, store.Encode(&record), c.Batch.retain(t.Retention))
+	return isFirst && err == nil
 }
 
 // mayHaveRun reports whether an earlier call with the idempotency key may have started the tool.

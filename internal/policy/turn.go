@@ -15,7 +15,7 @@ type Turn struct {
 	hold    answer.Hold
 	earlier string // the tool whose call holds the rest back
 
-	// wasNotTried is set if that call was skipped, so that going through the turn again may get past it.
+	// wasNotTried is set if that call was skipped.
 	wasNotTried bool
 
 	holdsCancellations bool // a call that was not about a job has failed

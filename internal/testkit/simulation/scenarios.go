@@ -264,16 +264,21 @@ func resumeTwice(turn ...toolbelt.Call) func(*world) {
 func (w *world) resumeTwice(turn []toolbelt.Call) {
 	paused := w.park(0, turn...)
 	approve := func(toolbelt.Approval) toolbelt.Decision { return toolbelt.Approve() }
-	resume := func(number int) {
-		w.visit(number, "ann", func(ctx context.Context, r *replica) []toolbelt.Result {
+	resume := func(number int) *visit {
+		return w.visit(number, "ann", func(ctx context.Context, r *replica) []toolbelt.Result {
 			return r.ResumeAll(ctx, turn, paused.results, approve)
 		})
 	}
 	together(func() { resume(1) }, func() { resume(2) })
 	w.heal()
-	resume(0)
+	last := resume(0)
 	w.expectOneRun("pay", "ann")
-	w.expectOneRun("ship", "ann")
+	if ship := last.results[1]; ship.Status == toolbelt.StatusSkipped && ship.Reused { // an earlier resume has said so
+		assert.True(w.t, w.net.injected(), "it was not shipped, and there was no fault")
+		assert.Zero(w.t, w.runsOf("ship", "ann"))
+	} else {
+		w.expectOneRun("ship", "ann")
+	}
 	assert.LessOrEqual(w.t, w.runsOf("ship", "ann"), w.runsOf("pay", "ann"), "it was shipped and not paid for")
 }
 

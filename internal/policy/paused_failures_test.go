@@ -1,0 +1,144 @@
+package policy_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+)
+
+func keyedTurn(names string) []toolbelt.Call {
+	calls := turnOf(names)
+	for i := range calls {
+		calls[i].IdempotencyKey = "key " + calls[i].ID
+	}
+	return calls
+}
+
+// withAndWithoutKeys runs a test on turns whose calls have the host's keys, and on turns whose calls do not.
+func withAndWithoutKeys(t *testing.T, test func(t *testing.T, s *shop, turn func(string) []toolbelt.Call)) {
+	inBubble(t, "with keys", func(t *testing.T, s *shop) { test(t, s, keyedTurn) })
+	inBubble(t, "without keys", func(t *testing.T, s *shop) { test(t, s, turnOf) })
+}
+
+// stopping returns middleware that fails every call to a tool.
+func stopping(tool string) toolbelt.Option {
+	return toolbelt.Use(func(next toolbelt.Handler) toolbelt.Handler {
+		return func(ctx context.Context, req *toolbelt.Request) toolbelt.Result {
+			if req.Tool == tool {
+				return toolbelt.Result{Err: errors.New("the directory is down")}
+			}
+			return next(ctx, req)
+		}
+	})
+}
+
+func TestAWriteThatWasStoppedBehindThePauseStaysStopped(t *testing.T) {
+	withAndWithoutKeys(t, func(t *testing.T, s *shop, turn func(string) []toolbelt.Call) {
+		calls := turn("charge ship mail")
+		paused := s.replica().CallAll(t.Context(), calls)
+		first := s.replica(stopping("ship")).ResumeAll(t.Context(), calls, paused, approveAll)
+		require.Equal(t, "ok skipped skipped", statusesOf(first))
+		second := s.replica().ResumeAll(t.Context(), calls, paused, approveAll)
+		assert.Equal(t, first[1].Text, second[1].Text)
+		assert.Equal(t, "charge", s.ran())
+	})
+}
+
+func TestATurnStaysPausedWhenMiddlewareStopsTheApprovedCall(t *testing.T) {
+	withAndWithoutKeys(t, func(t *testing.T, s *shop, turn func(string) []toolbelt.Call) {
+		calls := turn("charge ship")
+		paused := s.replica().CallAll(t.Context(), calls)
+		paused = s.replica(stopping("charge")).ResumeAll(t.Context(), calls, paused, approveAll)
+		require.NotNil(t, paused[0].Parked)
+		assert.Equal(t, "ok ok", statusesOf(s.replica().ResumeAll(t.Context(), calls, paused, approveAll)))
+	})
+}
+
+func TestATurnDoesNotStayPausedOnAUsedApproval(t *testing.T) {
+	withAndWithoutKeys(t, func(t *testing.T, s *shop, turn func(string) []toolbelt.Call) {
+		rollBack := func(ctx context.Context) (any, error) {
+			<-ctx.Done()
+			time.Sleep(time.Second)
+			return nil, toolbelt.ErrNotRun
+		}
+		reg := s.replica()
+		require.NoError(t, reg.Add(named("refund", rollBack, toolbelt.Destructive())))
+		calls := turn("refund")
+		paused := reg.CallAll(t.Context(), calls)
+		request, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		reg.ResumeAll(request, calls, paused, approveAll)
+		time.Sleep(time.Minute)
+
+		res := reg.ResumeAll(t.Context(), calls, paused, approveAll)[0]
+		assert.Equal(t, toolbelt.StatusSkipped, res.Status)
+		assert.Nil(t, res.Parked)
+	})
+}
+
+func TestAnApprovedJobThatDidNotRunIsNotStartedAgain(t *testing.T) {
+	withAndWithoutKeys(t, func(t *testing.T, s *shop, turn func(string) []toolbelt.Call) {
+		starts := 0
+		purge := func(context.Context) (any, error) {
+			starts++
+			time.Sleep(10 * time.Second)
+			return nil, fmt.Errorf("no connection: %w", toolbelt.ErrNotRun)
+		}
+		reg := s.replica()
+		require.NoError(t, reg.Add(named("purge", purge, toolbelt.Destructive(), toolbelt.Background(time.Second))))
+		calls := turn("purge")
+		paused := reg.CallAll(t.Context(), calls)
+		for range 2 {
+			reg.ResumeAll(t.Context(), calls, paused, approveAll)
+			require.NoError(t, reg.Drain(t.Context()))
+		}
+		assert.Equal(t, 1, starts)
+	})
+}
+
+func TestNothingRunsForSomeoneWhoCannotSeeTheToolsOfAPausedTurn(t *testing.T) {
+	inBubble(t, "and its own caller goes on", func(t *testing.T, s *shop) {
+		onlyAnn := toolbelt.VisibleIf(func(ctx context.Context) bool { return toolbelt.Caller(ctx) == "ann" })
+		reg := s.replica()
+		require.NoError(t, reg.Add(named("refund", constant("done"), toolbelt.Destructive(), onlyAnn), named("note", constant("done"), onlyAnn)))
+		calls := turnOf("refund look note")
+		paused := reg.CallAll(as(t, "ann"), calls)
+		paused = reg.ResumeAll(as(t, "boss"), calls, paused, approveAll)
+		assert.Empty(t, s.ran())
+		assert.Contains(t, paused[0].Text, "This call did not run now")
+		assert.Equal(t, "ok ok ok", statusesOf(reg.ResumeAll(as(t, "ann"), calls, paused, approveAll)))
+	})
+}
+
+func TestAKeyThatIsParkedMayComeAgainInAnotherTurn(t *testing.T) {
+	inBubble(t, "and runs once", func(t *testing.T, s *shop) {
+		first, second := keyedTurn("charge"), keyedTurn("charge")
+		second[0].ID = "asked again"
+		firstPaused := s.replica().CallAll(t.Context(), first)
+		secondPaused := s.replica().CallAll(t.Context(), second)
+		assert.Equal(t, "ok", statusesOf(s.replica().ResumeAll(t.Context(), second, secondPaused, approveAll)))
+		assert.Equal(t, "ok", statusesOf(s.replica().ResumeAll(t.Context(), first, firstPaused, approveAll)))
+		assert.Equal(t, "charge", s.ran())
+	})
+}
+
+func TestATurnKeepsAResultThatItReused(t *testing.T) {
+	inBubble(t, "after the host's key has expired", func(t *testing.T, s *shop) {
+		calls := keyedTurn("charge ship")
+		s.replica().Call(t.Context(), calls[1])
+		time.Sleep(24*time.Hour - 10*time.Minute)
+		paused := s.replica().CallAll(t.Context(), calls)
+		for range 2 {
+			assert.Equal(t, "ok ok", statusesOf(s.replica().ResumeAll(t.Context(), calls, paused, approveAll)))
+			time.Sleep(20 * time.Minute)
+		}
+		assert.Equal(t, "ship charge", s.ran())
+	})
+}
