@@ -333,7 +333,7 @@ func bind(c *Callable, name string, inherits []Option, shared *shared, inView bo
 		b.common.voice.MaxWholeBytes = policy.MaxPagedBytes
 	}
 	b.gate = args.Gate{
-		Checker: c.checker, Traits: c.checker.Traits(), Suppliers: c.suppliers, Validators: c.validators,
+		Checker: c.checker, Traits: c.checker.Traits(), Types: c.renderer.Types(), Suppliers: c.suppliers, Validators: c.validators,
 		Names: [2]string{name, b.entry.Portable}, ReadOnly: c.readOnly, Repairs: !b.noRepair,
 		MaxDepth: b.maxArgDepth, MaxProblems: b.maxProblems, Timeout: b.timeout, Secrets: b.secrets,
 	}

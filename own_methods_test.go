@@ -198,3 +198,70 @@ func TestAUnionIsWrittenWithItsDiscriminator(t *testing.T) {
 	twoNames := toolbelt.Union("kind", map[string]figure{"disc": circle{}, "ring": circle{}})
 	assert.Equal(t, `{"Radius":2}`, toolbelt.Func("pick", "", pick, twoNames).Call(t.Context(), "{}").Text)
 }
+
+// A plainDay reads and writes a date as text, and so inherits the MarshalJSON of its time.
+type plainDay struct{ time.Time }
+
+func (d plainDay) MarshalText() ([]byte, error) { return []byte(d.Format(time.DateOnly)), nil }
+
+func (d *plainDay) UnmarshalText(text []byte) (err error) {
+	d.Time, err = time.Parse(time.DateOnly, string(text))
+	return err
+}
+
+// An easternTime reads the clock of a zone behind UTC.
+type easternTime struct{ time.Time }
+
+func (e *easternTime) UnmarshalJSON(text []byte) (err error) {
+	e.Time, err = time.ParseInLocation(`"`+time.DateTime+`"`, string(text), time.FixedZone("", -5*3600))
+	return err
+}
+
+func TestATypeAroundATimeIsWrittenAsItIsRead(t *testing.T) {
+	type dates struct {
+		Day   plainDay    `json:"day"`
+		Unset easternTime `json:"unset,omitempty"`
+	}
+	echo := toolbelt.Func("echo", "Echo.", func(_ context.Context, in dates) (dates, error) { return in, nil })
+	assert.Equal(t, `{"day":"2027-03-04","unset":"0001-01-01 00:00:00"}`, echo.Call(t.Context(), `{"day":"2027-03-04"}`).Text)
+}
+
+type (
+	drawing interface{ isDrawing() }
+
+	marshaledDrawing struct{ text string }
+	labelledDrawing  struct {
+		Kind string `json:"kind"`
+	}
+	drawingList []labelledDrawing
+)
+
+func (marshaledDrawing) isDrawing() {}
+func (labelledDrawing) isDrawing()  {}
+func (drawingList) isDrawing()      {}
+
+func (f marshaledDrawing) MarshalJSON() ([]byte, error) { return []byte(f.text), nil }
+
+func TestEveryVariantInAResultIsNamed(t *testing.T) {
+	returning := func(value drawing, variants map[string]drawing) *toolbelt.Callable {
+		return toolbelt.Func("draw", "Draw.", func(context.Context, struct{}) (drawing, error) { return value, nil }, toolbelt.Union("kind", variants))
+	}
+	shared := new(labelledDrawing)
+	for name, c := range map[string]struct {
+		value drawing
+		want  string
+	}{
+		"one that writes itself":     {marshaledDrawing{` { "n": 1 }`}, `{"kind":"own","n":1}`},
+		"and has no member":          {marshaledDrawing{`{ }`}, `{"kind":"own"}`},
+		"and has its name":           {marshaledDrawing{`{"n":1,"kind":"mine"}`}, `{"n":1,"kind":"mine"}`},
+		"one whose field is not set": {labelledDrawing{}, `{"kind":"labelled"}`},
+		"behind a pointer":           {shared, `{"kind":"labelled"}`},
+		"one whose field is set":     {labelledDrawing{"mine"}, `{"kind":"mine"}`},
+	} {
+		tool := returning(c.value, map[string]drawing{"own": marshaledDrawing{}, "labelled": labelledDrawing{}})
+		assert.Equal(t, c.want, tool.Call(t.Context(), "{}").Text, name)
+	}
+	assert.Empty(t, shared.Kind)
+	assert.ErrorContains(t, returning(nil, map[string]drawing{"list": drawingList{}}).Err(), "must be a struct")
+	assert.ErrorContains(t, returning(nil, map[string]drawing{"none": nil}).Err(), "is nil")
+}

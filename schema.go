@@ -100,6 +100,9 @@ func Union[I any](discriminator string, variants map[string]I) Option {
 		for name, v := range variants {
 			u.Variants[name] = reflect.TypeOf(v)
 		}
+		if err := u.Check(t); err != nil {
+			return err
+		}
 		put(&d.types.Unions, t, u)
 		return nil
 	}).about(inInputOrResult[I])

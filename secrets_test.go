@@ -415,3 +415,24 @@ func TestAConversionThatHidesWhereASecretIsSentIsAMistake(t *testing.T) {
 	}
 	assert.Equal(t, "hunter22", accepted[tagged](t, echo[tagged](convert), `{"Login":"ann:hunter22"}`).Login.Password)
 }
+
+func TestASuppliedSecretIsKnownHoweverItIsMarked(t *testing.T) {
+	type foreign struct{ Token string }
+	type own struct {
+		Token string `toolbelt:"secret"`
+	}
+	echo := func(_ context.Context, args json.RawMessage) (any, error) { return string(args), nil }
+	for name, value := range map[string]any{"by Tags": foreign{"tok-12345678"}, "in a map": map[string]any{"a": own{"tok-12345678"}}} {
+		var shown string
+		approver := toolbelt.Approver(func(_ context.Context, a toolbelt.Approval) (toolbelt.Decision, error) {
+			shown = string(a.Args)
+			return toolbelt.Approve(), nil
+		})
+		tool := toolbelt.Dynamic("echo", "Echo.", json.RawMessage(`{"type":"object"}`), echo, toolbelt.Destructive(), approver,
+			toolbelt.Tags[foreign](map[string]string{"Token": `toolbelt:"secret"`}),
+			toolbelt.Supply("login", func(context.Context) (any, error) { return value, nil }))
+		res := tool.Call(t.Context(), "{}")
+		require.Equal(t, toolbelt.StatusOK, res.Status, res.Text)
+		assert.NotContains(t, res.Text+shown, "tok-12345678", name)
+	}
+}

@@ -92,10 +92,15 @@ func TestASharedSupplyLeavesNoNestedKeyToTheModel(t *testing.T) {
 		"behind the root's $ref":   echoRaw(`{"type":"object","$ref":"#/$defs/Body"}`, defs),
 		"at the top and nested":    echoRaw(`{"properties":{"tenant_id":{},"body":` + bodySchema + `}}`),
 		"the same in a typed tool": echo[twice](),
+		"as an alias":              echoRaw(`{"properties":{"tenant":{}},"patternProperties":{"^tenant_id$":{}}}`),
 	} {
 		t.Run(name, func(t *testing.T) {
 			tools := toolbelt.WithAll([]*toolbelt.Callable{tool}, toolbelt.Supply("tenant_id", tenantOf))
 			mistaken(t, tools[0], `"tenant_id" stands below the top of the input`)
 		})
 	}
+	t.Run("the only argument, in another spelling", func(t *testing.T) {
+		tools := []*toolbelt.Callable{echo[body](), echo[string](toolbelt.Arg("tenantId", ""))}
+		mistaken(t, toolbelt.WithAll(tools, toolbelt.Supply("tenant_id", tenantOf))[1], `no field with the JSON name "tenant_id"`)
+	})
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/toolbelt/toolbelt/internal/deadline"
+	"github.com/toolbelt/toolbelt/internal/gotype"
 	"github.com/toolbelt/toolbelt/internal/jsonx"
 	"github.com/toolbelt/toolbelt/internal/safetext"
 )
@@ -54,6 +55,9 @@ type Checker interface {
 type Traits struct {
 	HasSecrets bool
 
+	// EncodesSupplied is set if the host's values become JSON in the input.
+	EncodesSupplied bool
+
 	// MayHang is set if decoding runs the user's code or a pattern that
 	// backtracks. A meter can stop neither.
 	MayHang bool
@@ -78,6 +82,7 @@ const (
 type Gate struct {
 	Checker Checker
 	Traits  Traits
+	Types   *gotype.Index // with the tool's rules, which may mark secrets in a supplied value
 
 	Suppliers  []func(context.Context) (any, error)
 	Validators []Validator // they run last
@@ -238,8 +243,8 @@ func (c *check) prepare(ctx context.Context, text string) bool {
 			return false
 		}
 		c.details.Supplied = append(c.details.Supplied, value)
-		if declaresSecrets(value) {
-			c.details.Secrets = c.details.Secrets.With(secretsIn(value)...)
+		if c.gate.isWorthAWalk(value) {
+			c.details.Secrets = c.details.Secrets.With(c.gate.secretsIn(value)...)
 		}
 	}
 	c.noteSecrets(text)

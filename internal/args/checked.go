@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/toolbelt/toolbelt/internal/deadline"
-	"github.com/toolbelt/toolbelt/internal/gotype"
+
 	"github.com/toolbelt/toolbelt/internal/safetext"
 )
 
@@ -23,11 +23,15 @@ func (c Checked) Rewrite(purpose Purpose, meter *deadline.Meter) (string, error)
 }
 
 // secretsIn returns the secrets of a supplied value. The tool's definition may not know its type.
-func secretsIn(supplied any) []string { return gotype.Plain.Secrets(reflect.ValueOf(supplied)) }
+func (g *Gate) secretsIn(supplied any) []string { return g.Types.Secrets(reflect.ValueOf(supplied)) }
 
-// declaresSecrets spares every other supplied value a walk, since it may be a client or a map that is in use.
-func declaresSecrets(supplied any) bool {
-	return supplied != nil && gotype.Plain.Of(reflect.TypeOf(supplied)).HoldsSecrets()
+// isWorthAWalk reports whether to look for secrets in a supplied value on each call.
+// Unless it is encoded anyway, it may be a client or a map that is in use.
+func (g *Gate) isWorthAWalk(supplied any) bool {
+	if supplied == nil {
+		return false
+	}
+	return g.Traits.EncodesSupplied || g.Types.Of(reflect.TypeOf(supplied)).HoldsSecrets()
 }
 
 // Shown is arguments as a person may see them.
@@ -43,7 +47,7 @@ type Shown struct {
 func (c Checked) Show(meter *deadline.Meter) (Shown, error) {
 	c.Supplied = slices.Clone(c.Supplied)
 	for i, value := range c.Supplied {
-		if secretsIn(value) != nil {
+		if c.Gate.secretsIn(value) != nil {
 			c.Supplied[i] = safetext.Redacted
 		}
 	}

@@ -87,18 +87,22 @@ func findDisguises(v *jsonx.Value, s *Shape, r *Report) {
 	}
 }
 
-// wrapperAmongOthers returns a member of the root v that holds declared keys, if v itself has
-// none. The tool would run without any of them. The other members may be data, so it is not repaired.
+// wrapperAmongOthers returns a member of the root v that holds declared keys, if v itself has none or is
+// a whole call. The tool would run without any of them. The other members may be data, so it is not repaired.
 func wrapperAmongOthers(v *jsonx.Value, root *Shape, r *Report) (wrapper *jsonx.Value, found bool) {
-	if root.meansAnyOf(v) {
+	isWholeCall := r.gate.isNamedIn(v) || r.gate.isNamedIn(v.Get(callKey))
+	if root.meansAnyOf(v) && !isWholeCall {
 		return nil, false
 	}
 	for i := range v.Items {
 		m := &v.Items[i]
 		inner := m
-		if m.Key == callKey {
-			inner = m.Get("arguments")
-		} else if !r.isWrapperKey(m.Key, true) {
+		switch {
+		case root.Declares(m.Key):
+			continue
+		case m.Key == callKey:
+			inner = argumentsOfCall(m)
+		case !r.isWrapperKey(m.Key, true):
 			continue
 		}
 		if inner.Is(jsonx.String) && opensContainer(inner.Text) {
@@ -110,6 +114,16 @@ func wrapperAmongOthers(v *jsonx.Value, root *Shape, r *Report) (wrapper *jsonx.
 		}
 	}
 	return nil, false
+}
+
+// argumentsOfCall returns the first member of call with a wrapper's key, or nil.
+func argumentsOfCall(call *jsonx.Value) *jsonx.Value {
+	for _, key := range wrapperKeys {
+		if arguments := call.Get(key); arguments != nil {
+			return arguments
+		}
+	}
+	return nil
 }
 
 // meansAnyOf reports whether s declares a key of the object v, in any spelling.
@@ -196,7 +210,7 @@ func soleWrapper(v *jsonx.Value, s *Shape, r *Report) (wrapper *jsonx.Value) {
 		return nil
 	}
 	atRoot := len(r.Path) == 0
-	namesThisTool := atRoot && v.Get("name").Is(jsonx.String) && r.gate.answersTo(v.TextAt("name"))
+	namesThisTool := atRoot && r.gate.isNamedIn(v)
 	for i := range v.Items {
 		m := &v.Items[i]
 		switch {
@@ -222,8 +236,12 @@ func holdsValues(properties *jsonx.Value) bool {
 	return properties.Is(jsonx.Object) && len(properties.Items) > 0 && !slices.ContainsFunc(properties.Items, isObject)
 }
 
-func (g *Gate) answersTo(name string) bool {
-	return slices.ContainsFunc(ToolNames(name), func(form string) bool {
+// isNamedIn reports whether the "name" of call is the gate's tool. Either may be nil.
+func (g *Gate) isNamedIn(call *jsonx.Value) bool {
+	if g == nil || !call.Get("name").Is(jsonx.String) {
+		return false
+	}
+	return slices.ContainsFunc(ToolNames(call.TextAt("name")), func(form string) bool {
 		return form != "" && (strings.EqualFold(form, g.Names[0]) || strings.EqualFold(form, g.Names[1]))
 	})
 }

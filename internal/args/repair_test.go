@@ -176,6 +176,21 @@ func TestAnUnusualEnvelopeDoesNotRunWithoutItsArguments(t *testing.T) {
 	}
 }
 
+func TestTheKeysOfAnEnvelopeAreNotTakenForArguments(t *testing.T) {
+	tool := echoRaw(`{"type":"object","properties":{"id":{"type":"string"},"name":{"type":"string"},"dry_run":{"type":"boolean"}}}`)
+	for _, args := range []string{
+		`{"id":"call_1","type":"function","function":{"name":"echo","arguments":"{\"id\":\"o7\",\"dry_run\":true}"}}`,
+		`{"type":"tool_use","id":"toolu_1","name":"echo","input":{"name":"x","dry_run":true}}`,
+		`{"name":"echo","arguments":{"dry_run":true}}`,
+		`{"function":{"name":"echo","parameters":{"dry_run":true}}}`,
+	} {
+		refused(t, tool, args, "without this wrapper")
+	}
+	for _, args := range []string{`{"name":"echo","dry_run":true}`, `{"name":"ann","params":{"id":"7"}}`} {
+		assert.Equal(t, args, acceptedRaw(t, tool, args))
+	}
+}
+
 func TestKeysThatOnlyResembleSlipsArriveAsSent(t *testing.T) {
 	tool := rawArg(`{"type":"object","properties":{"age":{"type":"integer"},"title":{"type":"string"}}}`)
 	for _, args := range []string{

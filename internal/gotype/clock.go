@@ -45,6 +45,13 @@ func (x *Index) ClockLayout(t reflect.Type) *Layout {
 	return layout
 }
 
+// WritesClockAsText reports whether t wraps a time.Time that is no secret, and has a MarshalText
+// of its own. encoding/json passes that over for the MarshalJSON of the time.Time, which t may not read.
+func (x *Index) WritesClockAsText(t reflect.Type) bool {
+	_, isClock := ClockIn(reflect.New(t).Elem())
+	return isClock && depthOf(t, marshalText) < depthOf(t, marshalJSON) && !x.Of(t).HoldsSecrets()
+}
+
 // ReadsClockAsNumber reports whether t wraps a time.Time that it reads from a count, such as Unix seconds, and from no text.
 func ReadsClockAsNumber(t reflect.Type) bool {
 	_, isClock := ClockIn(reflect.New(t).Elem())

@@ -252,3 +252,10 @@ func mapOverhead(m reflect.Value) int {
 	const header = 48
 	return header + max(8, m.Len())*int(m.Type().Key().Size()+m.Type().Elem().Size())
 }
+
+// Addressable returns a new variable with the value of v. What v points to is shared.
+func Addressable(v reflect.Value) reflect.Value {
+	variable := reflect.New(v.Type()).Elem()
+	variable.Set(v)
+	return variable
+}

@@ -7,7 +7,10 @@ package gotype
 import (
 	"encoding"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -48,6 +51,24 @@ type Rules struct {
 type Union struct {
 	Tag      string
 	Variants map[string]reflect.Type
+}
+
+// Check returns what is wrong with the union of the interface t, wherever it is used.
+func (u Union) Check(t reflect.Type) error {
+	if u.Tag == "" || len(u.Variants) == 0 {
+		return fmt.Errorf("the Union for %s needs a discriminator's name and at least one variant", t)
+	}
+	for _, name := range slices.Sorted(maps.Keys(u.Variants)) {
+		variant := u.Variants[name]
+		if variant == nil {
+			return fmt.Errorf("variant %q of %s is nil; give a value of the variant's type", name, t)
+		}
+		isPointerToStruct := variant.Kind() == reflect.Pointer && variant.Elem().Kind() == reflect.Struct
+		if variant.Kind() != reflect.Struct && !isPointerToStruct {
+			return fmt.Errorf("variant %q of %s is %s; it must be a struct, or a pointer to one", name, t, variant)
+		}
+	}
+	return nil
 }
 
 // An Index finds the facts about types under one set of rules, and keeps them.

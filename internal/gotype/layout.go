@@ -115,6 +115,9 @@ func (l *Layout) hasWrongWeekday(t time.Time, text string) bool {
 // Format writes t in the layout, or as RFC 3339 if that would lose a part of it.
 // Midnight is a date in any zone, since a database driver gives it in UTC.
 func (l *Layout) Format(t time.Time) string {
+	if t.IsZero() { // in another zone it would look like a time that was set
+		return t.UTC().Format(l.Text)
+	}
 	for _, zone := range []*time.Location{l.Zone, t.Location()} {
 		text := t.In(zone).Format(l.Text)
 		back, err := (&Layout{l.Text, zone}).Parse(text)

@@ -36,7 +36,7 @@ type encoder struct {
 	err      error
 	root     any // the whole value
 
-	discriminator string // the member with which the next struct opens; see [Renderer.union]
+	discriminator *discriminator // the member with which the next struct opens; see [Renderer.union]
 
 	lastType   reflect.Type // spares a lookup for a run of values of one type
 	lastWriter writer

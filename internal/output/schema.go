@@ -79,7 +79,7 @@ func (d *describer) inline(t reflect.Type) jsonx.Value {
 		return typed("string", jsonx.NewString("date-time").As("format"))
 	case t == gotype.Duration:
 		return typed("string", jsonx.NewString(`A duration such as "1h30m0s".`).As("description"))
-	case d.standIn(t) != "" || d.types.ClockLayout(t) != nil:
+	case d.standIn(t) != "" || d.types.ClockLayout(t) != nil || d.types.WritesClockAsText(t):
 		return typed("string")
 	case t == gotype.Number:
 		return typed("number")

@@ -68,9 +68,10 @@ func (r *Renderer) object(t reflect.Type) writer {
 			return
 		}
 		start := len(e.buf)
-		if e.discriminator != "" {
-			e.buf = append(e.buf, e.discriminator...)
-			e.discriminator = ""
+		if e.discriminator != nil {
+			e.buf = append(e.buf, ',')
+			e.buf = append(e.buf, e.discriminator.member...)
+			e.discriminator = nil
 		}
 		var base unsafe.Pointer
 		if v.CanAddr() {

@@ -29,6 +29,9 @@ type Renderer struct {
 
 var plainRenderer = &Renderer{types: gotype.Plain}
 
+// Types returns the index of types under the renderer's rules.
+func (r *Renderer) Types() *gotype.Index { return r.types }
+
 // For returns a renderer that honours a tool's rules.
 func For(rules gotype.Rules) *Renderer {
 	rules.Tags = rules.Tags.ForResults()

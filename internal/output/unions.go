@@ -2,7 +2,7 @@ package output
 
 import (
 	"reflect"
-	"slices"
+	"strings"
 
 	"github.com/toolbelt/toolbelt/internal/gotype"
 	"github.com/toolbelt/toolbelt/internal/jsonx"
@@ -11,26 +11,91 @@ import (
 // A union's value is written with its discriminator, as a model sends it. The writer of the
 // interface leaves that member in the encoder, and the writer of the variant's struct takes it.
 
+// A discriminator names one variant of a union.
+type discriminator struct {
+	key, name string
+	member    string // the two as JSON
+	ownField  []int  // the index of the variant's own field with that key, or nil
+}
+
 // union returns the writer of an interface whose variants are listed.
 func (r *Renderer) union(u gotype.Union) writer {
 	namesOf := map[reflect.Type][]string{}
 	for name, t := range u.Variants {
 		namesOf[structOf(t)] = append(namesOf[structOf(t)], name)
 	}
-	members := map[reflect.Type]string{}
+	discriminators := map[reflect.Type]*discriminator{}
 	for variant, names := range namesOf {
-		hasOwn := slices.ContainsFunc(r.types.Of(variant).Fields, func(f gotype.Field) bool { return f.Name == u.Tag })
-		if !hasOwn && len(names) == 1 { // of several, any could be the wrong one
-			members[variant] = "," + jsonx.Quote(u.Tag) + ":" + jsonx.Quote(names[0])
+		if len(names) == 1 { // of several, any could be the wrong one
+			discriminators[variant] = r.newDiscriminator(variant, u.Tag, names[0])
 		}
 	}
 	return func(e *encoder, v reflect.Value) {
-		if !v.IsNil() {
-			e.discriminator = members[structOf(v.Elem().Type())]
+		variant := v.Elem()
+		var d *discriminator
+		if variant.IsValid() {
+			d = discriminators[structOf(variant.Type())]
 		}
-		e.dynamic(v.Elem())
-		e.discriminator = ""
+		switch {
+		case d == nil:
+		case d.ownField != nil:
+			variant = d.fillIn(variant)
+		default:
+			e.discriminator = d
+		}
+		e.dynamic(variant)
+		e.discriminator = nil
 	}
+}
+
+func (r *Renderer) newDiscriminator(variant reflect.Type, key, name string) *discriminator {
+	d := &discriminator{key: key, name: name, member: jsonx.Quote(key) + ":" + jsonx.Quote(name)}
+	for _, f := range r.types.Of(variant).Fields {
+		if f.Name == key {
+			d.ownField = f.Index
+		}
+	}
+	return d
+}
+
+// fillIn returns a copy of variant that has its name, if its own field for that is empty.
+func (d *discriminator) fillIn(variant reflect.Value) reflect.Value {
+	original := reflect.Indirect(variant)
+	if !original.IsValid() || !original.CanInterface() {
+		return variant
+	}
+	filled := gotype.Addressable(original)
+	field := filled
+	for _, i := range d.ownField {
+		if field.Kind() != reflect.Struct { // what a pointer leads to is not ours to write
+			return variant
+		}
+		field = field.Field(i)
+	}
+	if field.Kind() != reflect.String || field.Len() > 0 {
+		return variant
+	}
+	field.SetString(d.name)
+	if variant.Kind() == reflect.Pointer {
+		return filled.Addr()
+	}
+	return filled
+}
+
+// addTo returns what a variant's MarshalJSON wrote, with the discriminator if it is an object without one.
+func (d *discriminator) addTo(written string) string {
+	members, isObject := strings.CutPrefix(strings.TrimSpace(written), "{")
+	if !isObject {
+		return written
+	}
+	if strings.TrimSpace(members) == "}" {
+		return "{" + d.member + "}"
+	}
+	scanner := jsonx.Scanner{Src: strings.TrimSpace(written)}
+	if own, _ := scanner.Member(d.key, jsonx.MaxDepth); own != "" {
+		return written
+	}
+	return "{" + d.member + "," + members
 }
 
 // NewPrinter returns the printer of a tool whose function declares results of the type declared.
@@ -53,12 +118,9 @@ func (p *Printer) inRootUnion(value any) any {
 	return variable.Interface()
 }
 
-// structOf returns the struct of a variant, which may be a pointer to it, or nil by mistake.
+// structOf returns the struct of a variant, which may be a pointer to it.
 func structOf(variant reflect.Type) reflect.Type {
-	switch {
-	case variant == nil:
-		return reflect.TypeFor[struct{}]()
-	case variant.Kind() == reflect.Pointer:
+	if variant.Kind() == reflect.Pointer {
 		return variant.Elem()
 	}
 	return variant

@@ -60,6 +60,8 @@ func (r *Renderer) inPlainForm(t reflect.Type) writer {
 		return r.converted(t, c)
 	case t == gotype.Duration:
 		return func(e *encoder, v reflect.Value) { e.string(time.Duration(v.Int()).String()) }
+	case r.types.WritesClockAsText(t):
+		return func(e *encoder, v reflect.Value) { writeText(e, gotype.Addressable(v).Addr()) }
 	case r.types.ClockLayout(t) != nil:
 		return wrappedClock(t, r.types.ClockLayout(t))
 	case r.standIn(t) != "":
@@ -134,9 +136,7 @@ func (r *Renderer) viaMethod(t, iface reflect.Type, method, fallback writer) wri
 	opaque := t.Kind() == reflect.Struct && len(r.types.Of(t).Fields) == 0 // such as big.Int, which encoding/json would write as {}
 	return func(e *encoder, v reflect.Value) {
 		if opaque && !onValue && !v.CanAddr() && v.CanInterface() {
-			addressable := reflect.New(t).Elem()
-			addressable.Set(v)
-			v = addressable
+			v = gotype.Addressable(v)
 		}
 		if !v.CanInterface() || !onValue && !v.CanAddr() {
 			fallback(e, v)
@@ -161,7 +161,11 @@ func writeMarshaled(e *encoder, v reflect.Value) {
 		e.fail(err)
 		return
 	}
-	e.raw(unsafe.String(unsafe.SliceData(text), len(text))) // only read, and a copy could be 100 MB
+	written := unsafe.String(unsafe.SliceData(text), len(text)) // only read, and a copy could be 100 MB
+	if e.discriminator != nil {
+		written = e.discriminator.addTo(written)
+	}
+	e.raw(written)
 }
 
 func writeText(e *encoder, v reflect.Value) { e.string(e.marshalText(v)) }

@@ -133,7 +133,8 @@ func hasProperty(root *jsonx.Value, name string) (found bool) {
 		for _, item := range v.Items {
 			isDeclared := v.Key == "properties" && names.Fold(item.Key) == names.Fold(name)
 			isRequired := v.Key == "required" && names.Fold(item.Text) == names.Fold(name)
-			found = found || isDeclared || isRequired
+			isAlias := v.Key == "patternProperties" && names.Fold(strings.Trim(item.Key, "^$")) == names.Fold(name)
+			found = found || isDeclared || isRequired || isAlias
 		}
 	})
 	return found
@@ -271,7 +272,7 @@ func (c *Checker) SecretShapes() []*args.Shape { return c.secrets }
 
 // Traits implements [args.Checker].
 func (c *Checker) Traits() args.Traits {
-	return args.Traits{HasSecrets: c.secrets != nil, MayHang: c.root.reach.backtracks}
+	return args.Traits{HasSecrets: c.secrets != nil, EncodesSupplied: true, MayHang: c.root.reach.backtracks}
 }
 
 // Decode implements [args.Checker]. The input is the text itself, with the host's values added.

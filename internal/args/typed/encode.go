@@ -26,7 +26,7 @@ func (c *Checker) Encode(in any) (jsonx.Value, error) {
 	case v.IsValid() && v.Type() == reflect.PointerTo(root.typ) && !v.IsNil():
 		v = v.Elem()
 	case v.IsValid() && root.kind == kindPointer && v.Type() == root.elem.typ:
-		v = addressable(v).Addr()
+		v = gotype.Addressable(v).Addr()
 	default:
 		return jsonx.Value{}, fmt.Errorf("the tool takes %s, not %T", root.typ, in)
 	}
@@ -36,12 +36,6 @@ func (c *Checker) Encode(in any) (jsonx.Value, error) {
 		v = around
 	}
 	return c.encode(c.root, v, 0)
-}
-
-func addressable(v reflect.Value) reflect.Value {
-	c := reflect.New(v.Type()).Elem()
-	c.Set(v)
-	return c
 }
 
 func (c *Checker) encode(n *node, v reflect.Value, depth int) (jsonx.Value, error) {
@@ -89,7 +83,7 @@ func (c *Checker) encode(n *node, v reflect.Value, depth int) (jsonx.Value, erro
 	if n.isPlainScalar() { // it is decoded by its kind, whatever its MarshalJSON says
 		return jsonx.Marshal(plain(v))
 	}
-	return jsonx.Marshal(addressable(v).Addr().Interface())
+	return jsonx.Marshal(gotype.Addressable(v).Addr().Interface())
 }
 
 func (c *Checker) encodeConverted(n *node, v reflect.Value, depth int) (jsonx.Value, error) {
@@ -120,7 +114,7 @@ func plain(v reflect.Value) any {
 }
 
 func encodeText(v reflect.Value) (jsonx.Value, error) {
-	switch m := addressable(v).Addr().Interface().(type) {
+	switch m := gotype.Addressable(v).Addr().Interface().(type) {
 	case encoding.TextMarshaler:
 		text, err := m.MarshalText()
 		return jsonx.NewString(string(text)), err

@@ -133,7 +133,7 @@ func (e *engine) connectConversions(n *node) {
 		case plain == nil:
 			return reflect.Zero(reflect.PointerTo(n.conversion.Plain)).Interface()
 		}
-		return addressable(reflect.ValueOf(plain)).Addr().Interface()
+		return gotype.Addressable(reflect.ValueOf(plain)).Addr().Interface()
 	}
 	e.own().RegisterCustomTypeFunc(asPointer, reflect.Zero(n.typ).Interface())
 }

@@ -19,7 +19,7 @@ func (c Config) Holds(t reflect.Type, test func(reflect.Type) bool) bool {
 		if isUnion && !entered[t] {
 			entered[t] = true
 			for _, variant := range u.Variants {
-				if variant != nil && index.Holds(variant, withVariants) {
+				if index.Holds(variant, withVariants) {
 					return true
 				}
 			}
@@ -35,7 +35,8 @@ func (c Config) HasArgument(t reflect.Type, name string) bool {
 	isNamed := func(f gotype.Field) bool {
 		return names.Fold(f.Name) == names.Fold(name) || names.Fold(f.GoName) == names.Fold(name)
 	}
-	return c.ArgName == name || c.Holds(t, func(t reflect.Type) bool {
+	isTheOnlyOne := c.ArgName != "" && names.Fold(c.ArgName) == names.Fold(name)
+	return isTheOnlyOne || c.Holds(t, func(t reflect.Type) bool {
 		_, isUnlisted := unlistedField(index, t, name)
 		return isUnlisted || slices.ContainsFunc(index.Of(t).Fields, isNamed)
 	})

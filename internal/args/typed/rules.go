@@ -219,6 +219,9 @@ func (c *compiler) applyRule(at ruleSite, n *node, tag string) {
 	if mistake == "" && !isOwn {
 		mistake = c.misfit(at.engine, n, at.f.Owner, tag)
 	}
+	if mistake == "" && !at.engine.isUsers {
+		mistake = prepareComparisons(at, n, tag)
+	}
 	switch {
 	case mistake != "":
 		c.mistake(n.site, "%s rule %q: %s", at.engine.tag, tag, mistake)

@@ -73,7 +73,8 @@ func comparesSizes(n *node, relation string) bool {
 
 // comparison words a relation to param, which is a value or else the name of a field.
 func (s *ruleSpeaker) comparison(relation, param string, namesAField bool) string {
-	isTime := s.n.typ.ConvertibleTo(gotype.Time)
+	_, wrapsTime := gotype.ClockIn(reflect.New(s.n.typ).Elem())
+	isTime := wrapsTime || s.n.typ.ConvertibleTo(gotype.Time)
 	phrase := comparisons[relation].ofQuantity
 	if isTime {
 		phrase = comparisons[relation].ofTime

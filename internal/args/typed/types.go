@@ -220,15 +220,8 @@ func (c *compiler) describeInterface(n *node) {
 		return
 	}
 	n.kind, n.union = kindUnion, &union{tag: spec.Tag}
-	if spec.Tag == "" || len(spec.Variants) == 0 {
-		c.mistake(n.site, "the Union for %s needs a discriminator's name and at least one variant", n.typ)
-	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Variants)) {
 		t := spec.Variants[name]
-		if t == nil {
-			c.mistake(n.site, "variant %q of %s is nil; give a value of the variant's type", name, n.typ)
-			continue
-		}
 		variant := c.compile(t, n.site)
 		isConverted := variant.kind == kindConverted || variant.kind == kindPointer && variant.elem.kind == kindConverted
 		target := variant.target()

@@ -214,7 +214,7 @@ func (w *validation) object(o *object, p unsafe.Pointer) {
 
 func (w *validation) variant(u *union, v reflect.Value) {
 	tag, _ := w.Member(u.tag, jsonx.MaxDepth)
-	held := addressable(v.Elem())
+	held := gotype.Addressable(v.Elem())
 	w.value(u.variants[u.index(tag)], held.Addr().UnsafePointer())
 	v.Set(held) // a method may have changed it
 }
@@ -234,9 +234,9 @@ func (w *validation) dictionary(n *node, v reflect.Value) {
 		name, _ := w.Key()
 		key := w.checker.redecode(n.key, jsonx.Quote(name))
 		w.Push(name)
-		w.own(n.key.target(), addressable(key).Addr().UnsafePointer())
+		w.own(n.key.target(), gotype.Addressable(key).Addr().UnsafePointer())
 		if item := v.MapIndex(key); item.IsValid() {
-			held := addressable(item)
+			held := gotype.Addressable(item)
 			w.value(n.elem, held.Addr().UnsafePointer())
 			v.SetMapIndex(key, held)
 		} else { // a key that is not equal to itself, as one that holds a pointer

@@ -71,6 +71,8 @@ func (c *compiler) misfit(e *engine, n *node, owner reflect.Type, tag string) st
 		case name == "isdefault" || name == "required":
 		case n.kind == kindNumber && isComparison(name):
 			return `validator would count the digits of a json.Number; use jsonschema:"minimum=...,maximum=..."`
+		case n.kind == kindNumber && e.isUsers && ordersFields(name):
+			return "your validator would count the digits of a json.Number; compare them in a Validate method"
 		case name == "oneof" && !n.isPlainScalar() && n.typ.Kind() != reflect.String:
 			return `validator would compare the Go value, not its text; use jsonschema:"enum=a,enum=b"`
 		case name == "datetime" && time.Unix(0, 0).UTC().Format(param) == param:
@@ -99,8 +101,7 @@ func (c *compiler) misfit(e *engine, n *node, owner reflect.Type, tag string) st
 
 func kindsDiffer(n *node, owner reflect.Type, name, param string) bool {
 	other, ok := owner.FieldByName(param)
-	relation, isField := strings.CutSuffix(name, "field")
-	if !ok || !isField || !isComparison(strings.TrimSuffix(relation, "cs")) {
+	if !ok || fieldRelation(name) == "" {
 		return false
 	}
 	t := other.Type

@@ -1,0 +1,70 @@
+package typed_test
+
+import (
+	"context"
+	"encoding/hex"
+	"encoding/json"
+	"math/big"
+	"net/netip"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+)
+
+type wrappedTime struct{ time.Time }
+
+// A hexID is an array that is read from text, as a UUID is.
+type hexID [2]byte
+
+func (id *hexID) UnmarshalText(text []byte) error {
+	_, err := hex.Decode(id[:], text[:min(4, len(text))])
+	return err
+}
+
+type span[T any] struct {
+	From T   `json:"from"`
+	To   T   `json:"to" binding:"gtfield=From"`
+	Min  int `json:"min,omitempty"`
+	Max  int `json:"max,omitempty" binding:"gtefield=Min"`
+}
+
+func comparing[In any]() *toolbelt.Callable {
+	return toolbelt.Func("compare", "Compare.", func(context.Context, In) (string, error) { return "ran", nil })
+}
+
+func TestFieldsAreComparedByValue(t *testing.T) {
+	for name, c := range map[string]struct {
+		tool      *toolbelt.Callable
+		low, high string
+	}{
+		"a type around a time":  {comparing[span[wrappedTime]](), `"2027-03-01T12:00:00+09:00"`, `"2027-03-01T09:00:00Z"`},
+		"a json.Number":         {comparing[span[json.Number]](), `9.5`, `10`},
+		"a type with a Cmp":     {comparing[span[*big.Int]](), `10`, `99`},
+		"a type with a Compare": {comparing[span[netip.Addr]](), `"192.0.2.9"`, `"192.0.2.10"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			require.NoError(t, c.tool.Err())
+			call := func(from, to, rest string) string {
+				return c.tool.Call(t.Context(), `{"from":`+from+`,"to":`+to+rest+`}`).Text
+			}
+			assert.Equal(t, "ran", call(c.low, c.high, `,"min":1,"max":1`))
+			assert.Regexp(t, "to: must be (after|greater than) from", call(c.high, c.low, ""))
+			assert.Regexp(t, "to: must be (after|greater than) from", call(c.low, c.low, ""))
+			assert.Contains(t, call(c.low, c.high, `,"min":2,"max":1`), "max: must be at least min")
+		})
+	}
+}
+
+func TestValuesWithNoOrderAreOnlyEqualOrNot(t *testing.T) {
+	transfer := comparing[struct {
+		From hexID `json:"from"`
+		To   hexID `json:"to" validate:"nefield=From"`
+	}]()
+	assert.Equal(t, "ran", transfer.Call(t.Context(), `{"from":"00aa","to":"00bb"}`).Text)
+	assert.Contains(t, transfer.Call(t.Context(), `{"from":"00aa","to":"00AA"}`).Text, "must not equal from")
+	assert.ErrorContains(t, comparing[span[hexID]]().Err(), "compare the fields in a Validate method")
+}
