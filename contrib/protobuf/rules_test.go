@@ -141,6 +141,60 @@ func TestFieldBehavior(t *testing.T) {
 	refuses(t, tool, `{"title":"a"}`)
 }
 
+// requiredValues has, for each kind of field, a value that REQUIRED accepts and one that it refuses.
+var requiredValues = map[string]struct{ field, good, empty string }{
+	"string":          {"string", `"a"`, `""`},
+	"optional string": {"optional string", `"a"`, `""`},
+	"optional bytes":  {"optional bytes", `"aA=="`, `""`},
+	"optional enum":   {"optional Size", `"SMALL"`, `"SIZE_UNSPECIFIED"`},
+	"optional number": {"optional int32", `0`, `null`},
+	"optional bool":   {"optional bool", `false`, `null`},
+	"list":            {"repeated wkt.Struct", `[{}]`, `[]`},
+	"map":             {"map<string, string>", `{"a":""}`, `{}`},
+	"wrapped string":  {"wkt.StringValue", `"a"`, `""`},
+	"wrapped bytes":   {"wkt.BytesValue", `"aA=="`, `""`},
+	"wrapped number":  {"wkt.Int64Value", `0`, `null`},
+	"duration":        {"wkt.Duration", `"0s"`, `""`},
+	"mask":            {"wkt.FieldMask", `"title"`, `""`},
+	"blank mask":      {"wkt.FieldMask", `"title"`, `" "`},
+	"struct":          {"wkt.Struct", `{"a":1}`, `{}`},
+	"list value":      {"wkt.ListValue", `[1]`, `[]`},
+	"any":             {"wkt.Any", `{"@type":"t/google.protobuf.Empty"}`, `{}`},
+	"message":         {"message None {} None", `{}`, `null`},
+}
+
+func TestARequiredFieldIsNotEmpty(t *testing.T) {
+	for name, c := range requiredValues {
+		t.Run(name, func(t *testing.T) {
+			tool := echoTool(t, c.field+" x = 1 [(behavior) = REQUIRED];")
+			succeeds(t, tool, `{"x":`+c.good+`}`)
+			assert.Contains(t, refuses(t, tool, `{"x":`+c.empty+`}`), "- x")
+		})
+	}
+}
+
+func TestRequiredInEachSyntax(t *testing.T) {
+	edition := echoToolIn(t, `edition = "2023";`, `message M { string name = 1 [(behavior) = REQUIRED]; Size size = 2 [(behavior) = REQUIRED]; }`)
+	succeeds(t, edition, `{"name":"a","size":"SMALL"}`)
+	refuses(t, edition, `{"name":"","size":"SMALL"}`)
+	refuses(t, edition, `{"name":"a","size":"SIZE_UNSPECIFIED"}`)
+
+	onlyPresent := echoToolIn(t, `syntax = "proto2";`, `message M { required string a = 1; optional string b = 2 [(v).required = true]; }`)
+	succeeds(t, onlyPresent, `{"a":"","b":""}`)
+}
+
+func TestARequiredMemberOfAOneofIsLeftOutOrNotEmpty(t *testing.T) {
+	tool := echoTool(t, `oneof by { string name = 1 [(behavior) = REQUIRED]; int32 id = 2 [(behavior) = REQUIRED]; }`)
+	succeeds(t, tool, `{"id":1}`)
+	refuses(t, tool, `{"name":""}`)
+}
+
+func TestARequiredMaskInABatchIsNotEmpty(t *testing.T) {
+	tool := echoTool(t, `message One { wkt.FieldMask update_mask = 1 [(behavior) = REQUIRED]; } repeated One all = 1; wkt.FieldMask update_mask = 2;`)
+	succeeds(t, tool, `{"all":[{}],"updateMask":"title"}`)
+	refuses(t, tool, `{"all":[{"updateMask":""}]}`)
+}
+
 func TestAnUpdateWithAMaskNeedsOnlyWhatItChanges(t *testing.T) {
 	const book = `message Book { string title = 1 [(behavior) = REQUIRED]; int32 pages = 2; } Book book = 1 [(behavior) = REQUIRED];`
 	refuses(t, echoTool(t, book), `{"book":{"pages":1}}`)

@@ -30,6 +30,15 @@ func Element(field protoreflect.FieldDescriptor) protoreflect.FieldDescriptor {
 	return field
 }
 
+// NameOfHeld returns the name of the messages in field, or "" if it holds none.
+func NameOfHeld(field protoreflect.FieldDescriptor) protoreflect.FullName {
+	held := Element(field).Message()
+	if held == nil {
+		return ""
+	}
+	return held.FullName()
+}
+
 // Reachable returns root and every message type that it can hold, once each.
 func Reachable(root protoreflect.MessageDescriptor) []protoreflect.MessageDescriptor {
 	found := []protoreflect.MessageDescriptor{root}

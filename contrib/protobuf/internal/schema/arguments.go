@@ -107,19 +107,19 @@ func (b *builder) argument(field protoreflect.FieldDescriptor, messageRules *val
 	if !b.ignoresRules {
 		rules = effectiveRules(field, options.Rules, messageRules)
 	}
-	required = field.Cardinality() == protoreflect.Required || options.Required && b.honoursRequired(field)
+	isPartial := annotation.HasUpdateMask(b.root) && field.ContainingMessage() != b.root
+	requirement := options.Requirement(field, isPartial)
+	required = requirement.Present || field.Cardinality() == protoreflect.Required
 
 	wasIgnoring := b.ignoresRules
 	b.ignoresRules = wasIgnoring || ignoresHeldMessages(options.Rules)
 	schema = b.field(field, rules)
 	b.ignoresRules = wasIgnoring
 
-	if !field.HasPresence() {
-		if rules.GetRequired() {
-			forbidZero(schema, field)
-		} else if required {
-			forbidEmpty(schema, field)
-		}
+	if rules.GetRequired() && !field.HasPresence() {
+		forbidZero(schema, field)
+	} else if requirement.NotEmpty {
+		forbidEmpty(schema, field)
 	}
 	schema.Description = sentences(b.Types.Comment(field), schema.Description)
 	sayOneofs(schema, field, messageRules)
@@ -140,16 +140,6 @@ func ignoresHeldMessages(rules *validate.FieldRules) bool {
 	return rules.GetIgnore() == always ||
 		rules.GetRepeated().GetItems().GetIgnore() == always ||
 		rules.GetMap().GetValues().GetIgnore() == always
-}
-
-// honoursRequired reports whether field_behavior = REQUIRED holds for field in
-// this request. In a oneof it is said of the group. In an update with a mask, a
-// resource needs only the fields that the mask names (google.aip.dev/203).
-func (b *builder) honoursRequired(field protoreflect.FieldDescriptor) bool {
-	if oneof := field.ContainingOneof(); oneof != nil && !oneof.IsSynthetic() {
-		return false
-	}
-	return !annotation.HasUpdateMask(b.root) || field.ContainingMessage() == b.root
 }
 
 // effectiveRules edits rules into those that protovalidate applies to field, or
@@ -198,20 +188,29 @@ func sayOneofs(schema *node, field protoreflect.FieldDescriptor, messageRules *v
 	}
 }
 
-// forbidEmpty refuses the values that cannot be told from an unset field and
-// mean nothing by themselves. The number 0 and false do mean something.
+// forbidEmpty refuses the values that mean nothing by themselves. The number 0
+// and false do mean something, and so does a message with no field set.
 func forbidEmpty(schema *node, field protoreflect.FieldDescriptor) {
+	held := descriptor.NameOfHeld(field)
 	switch {
 	case field.IsMap():
 		schema.MinProperties = max(schema.MinProperties, 1)
-	case field.IsList():
+	case field.IsList(), held == descriptor.ListValue:
 		schema.MinItems = max(schema.MinItems, 1)
-	case schema.Type == "string" && field.Enum() == nil:
-		schema.MinLength = max(schema.MinLength, 1)
+	case held == descriptor.Struct:
+		schema.MinProperties = 1
+	case held == descriptor.Any:
+		schema.Required = []string{"@type"}
+	case held == descriptor.FieldMask:
+		schema.MinLength = 1
+		schema.Pattern = "[A-Za-z]" // protojson reads a blank string as an empty mask
+	case held == descriptor.Timestamp, held == descriptor.Duration: // neither has an empty spelling
 	case field.Enum() != nil:
 		schema.Enum = slices.DeleteFunc(schema.Enum, func(name any) bool {
-			return name == zeroOf(field) && strings.HasSuffix(fmt.Sprint(name), "UNSPECIFIED")
+			return annotation.IsUnspecified(field.Enum(), protoreflect.Name(fmt.Sprint(name)))
 		})
+	case schema.Type == "string":
+		schema.MinLength = max(schema.MinLength, 1)
 	}
 }
 
