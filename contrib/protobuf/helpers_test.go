@@ -31,6 +31,7 @@ import "google/protobuf/field_mask.proto";
 import "google/protobuf/struct.proto";
 import "google/protobuf/timestamp.proto";
 import "google/protobuf/wrappers.proto";
+import "google/rpc/status.proto";
 service S { rpc Echo(M) returns (M); }
 enum Size { SIZE_UNSPECIFIED = 0; SMALL = 1; LARGE = 2; }
 `

@@ -31,8 +31,8 @@ func isEmpty(message protoreflect.MessageDescriptor) bool {
 	return message.Fields().Len() == 0 && message.ExtensionRanges().Len() == 0
 }
 
-// Message returns the whole message, secret fields included. A cache gives the
-// same one to every caller, so clone it before you change it.
+// Message returns the whole message, with all that a model may not read. A cache gives
+// the same one to every caller, so clone it before you change it.
 func (r Result) Message() proto.Message { return r.message() }
 
 // MarshalJSON returns what a model may read of the message.

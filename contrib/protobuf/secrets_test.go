@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -172,4 +173,46 @@ func TestAnOptionNamedSensitiveMarksASecret(t *testing.T) {
 		message M { string user = 1 [(sensitive) = false]; string key = 2 [(sensitive) = true]; }`, prompting(&prompts)...)
 	assert.Equal(t, `{"user":"ada"}`, succeeds(t, tool, `{"user":"ada","key":"hunter22"}`))
 	assert.Equal(t, []string{`{"key":"[redacted]","user":"ada"}`}, prompts)
+}
+
+func TestAStatusInAResponseShowsWhatAnErrorWould(t *testing.T) {
+	violation := &errdetails.BadRequest{FieldViolations: []*errdetails.BadRequest_FieldViolation{{Field: "sku", Description: "too short"}}}
+	for code := codes.Canceled; code <= codes.Unauthenticated; code++ {
+		t.Run(code.String(), func(t *testing.T) {
+			failure, err := status.New(code, "the words").WithDetails(&errdetails.DebugInfo{Detail: "the stack"}, violation)
+			require.NoError(t, err)
+			asError := returning[*anypb.Any](nil, failure.Err()).Call(t.Context(), `{}`).Text
+			tool := returning(failure.Proto(), nil)
+			asResponse := succeeds(t, tool, `{}`)
+
+			assert.Contains(t, asResponse, fmt.Sprintf(`"code":%d`, code))
+			assert.NotContains(t, asResponse, "the stack")
+			for _, part := range []string{"the words", "too short"} {
+				assert.Equal(t, strings.Contains(asError, part), strings.Contains(asResponse, part), part)
+			}
+			whole := tool.Call(t.Context(), `{}`).Value.(protobuf.Result).Message()
+			assert.True(t, proto.Equal(failure.Proto(), whole))
+		})
+	}
+}
+
+func TestAStatusIsPrivateWhereverAResponseHoldsIt(t *testing.T) {
+	const (
+		debug   = `"details":[{"@type":"~google.rpc.DebugInfo","detail":"the stack"}]`
+		private = `"code":13,"message":"pq: no password",` + debug
+	)
+	for name, c := range map[string]struct{ field, held, shown string }{
+		"a field":       {"google.rpc.Status", `{` + private + `}`, `{"code":13}`},
+		"with no code":  {"google.rpc.Status", `{"message":"pq: no password"}`, `{"code":0}`},
+		"a list":        {"repeated google.rpc.Status", `[{` + private + `},{"code":5,"message":"gone",` + debug + `}]`, `[{"code":13},{"code":5,"message":"gone","details":[]}]`},
+		"a map":         {"map<string, google.rpc.Status>", `{"k":{` + private + `}}`, `{"k":{"code":13}}`},
+		"a oneof below": {"message Op { oneof result { google.rpc.Status error = 1; } } Op", `{"error":{` + private + `}}`, `{"error":{"code":13}}`},
+		"an Any":        {"wkt.Any", `{"@type":"~google.rpc.Status",` + private + `}`, `{"@type":"~google.rpc.Status","code":13}`},
+		"below an Any":  {"message Op { google.rpc.Status error = 1; } wkt.Any", `{"@type":"~test.M.Op","error":{` + private + `}}`, `{"@type":"~test.M.Op","error":{"code":13}}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			text := succeeds(t, echoTool(t, c.field+" x = 1;"), withURLs(`{"x":`+c.held+`}`))
+			assert.JSONEq(t, withURLs(`{"x":`+c.shown+`}`), text)
+		})
+	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/annotation"
 	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/descriptor"
+	"github.com/toolbelt/toolbelt/contrib/protobuf/internal/status"
 )
 
 // An Encoder writes results. It is safe for concurrent use.
@@ -35,7 +36,8 @@ func NewEncoder(types *descriptor.Types) *Encoder {
 	return e
 }
 
-// Encode returns the JSON of message without its secret and input-only fields.
+// Encode returns the JSON of message without its secret and input-only fields,
+// and without the private parts of any status in it.
 func (e *Encoder) Encode(message proto.Message) (json.RawMessage, error) {
 	reflected := message.ProtoReflect()
 	if p := e.planOf(reflected.Descriptor()); p.hidesPartOf(reflected) {
@@ -50,6 +52,7 @@ type plan struct {
 	encoder   *Encoder
 	needsView bool        // such a message can hold a hidden field, at some depth
 	hidesOwn  bool        // it can have one itself
+	isStatus  bool        // what it hides depends on its code
 	fields    []fieldPlan // by index
 }
 
@@ -66,6 +69,7 @@ func (e *Encoder) planOf(message protoreflect.MessageDescriptor) *plan {
 		encoder:   e,
 		needsView: slices.ContainsFunc(descriptor.Reachable(message), e.mayHide),
 		hidesOwn:  e.mayHide(message),
+		isStatus:  message.FullName() == status.Name,
 	}
 	for field := range descriptor.All(message.Fields()) {
 		p.fields = append(p.fields, e.planField(field))
@@ -74,12 +78,12 @@ func (e *Encoder) planOf(message protoreflect.MessageDescriptor) *plan {
 	return p
 }
 
-// mayHide reports whether message has a hidden field, or may be extended by one.
+// mayHide reports whether message can have a hidden field, or may be extended by one.
 func (e *Encoder) mayHide(message protoreflect.MessageDescriptor) bool {
 	if known, ok := e.hides.Load(message); ok {
 		return known.(bool)
 	}
-	hides := message.ExtensionRanges().Len() > 0
+	hides := message.FullName() == status.Name || message.ExtensionRanges().Len() > 0
 	for field := range descriptor.All(message.Fields()) {
 		hides = hides || annotation.Of(field, e.types).HiddenInResults()
 	}
@@ -130,15 +134,21 @@ func (v messageView) ProtoReflect() protoreflect.Message { return v }
 
 // Has claims that a hidden field is set, so that no zero value is written for it.
 func (v messageView) Has(field protoreflect.FieldDescriptor) bool {
-	return v.plan.field(field).hidden || v.Message.Has(field)
+	return v.plan.field(field).hidden || v.isPrivateInStatus(field) || v.Message.Has(field)
+}
+
+func (v messageView) isPrivateInStatus(field protoreflect.FieldDescriptor) bool {
+	return v.plan.isStatus && status.HidesField(v.Message, field)
 }
 
 func (v messageView) Range(yield func(protoreflect.FieldDescriptor, protoreflect.Value) bool) {
 	v.Message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
 		p := v.plan.field(field)
 		switch {
-		case p.hidden:
+		case p.hidden, v.isPrivateInStatus(field):
 			return true
+		case v.plan.isStatus && field.IsList():
+			value = protoreflect.ValueOfList(partOfList{value.List(), status.PublicDetails(value.List())})
 		case p.held == nil || !p.held().needsView:
 		case field.IsMap():
 			value = protoreflect.ValueOfMap(mapView{value.Map(), p.held()})
@@ -157,6 +167,15 @@ type listView struct {
 }
 
 func (v listView) Get(i int) protoreflect.Value { return v.items.view(v.List.Get(i)) }
+
+// A partOfList is a list with only some of its items.
+type partOfList struct {
+	protoreflect.List
+	items []protoreflect.Value
+}
+
+func (v partOfList) Len() int                     { return len(v.items) }
+func (v partOfList) Get(i int) protoreflect.Value { return v.items[i] }
 
 type mapView struct {
 	protoreflect.Map

@@ -1,6 +1,9 @@
 package descriptor
 
-import "google.golang.org/protobuf/reflect/protoreflect"
+import (
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/anypb"
+)
 
 // The well-known types that JSON does not spell field by field, besides the wrappers.
 const (
@@ -25,6 +28,15 @@ func Wrapped(message protoreflect.MessageDescriptor) protoreflect.FieldDescripto
 		return message.Fields().ByName("value")
 	}
 	return nil
+}
+
+// AsAny returns an [Any], which may be a dynamic message, as the generated type. The two share their bytes.
+func AsAny(message protoreflect.Message) *anypb.Any {
+	fields := message.Descriptor().Fields()
+	return &anypb.Any{
+		TypeUrl: message.Get(fields.ByName("type_url")).String(),
+		Value:   message.Get(fields.ByName("value")).Bytes(),
+	}
 }
 
 // IsPlain reports whether JSON spells message as an object of its fields.

@@ -1,4 +1,5 @@
-// Package status decides what a model may know of a failed gRPC or Connect call.
+// Package status decides what a model may know of a gRPC or Connect status,
+// whether a call fails with it or a response holds it.
 package status
 
 import (
@@ -10,8 +11,8 @@ import (
 	"buf.build/go/protovalidate"
 	"google.golang.org/genproto/googleapis/rpc/code"
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
-	statuspb "google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/toolbelt/toolbelt"
 )
@@ -42,11 +43,15 @@ func Text(err error) string {
 	if code.Code(status.GetCode()) == code.Code_PERMISSION_DENIED {
 		return "Permission denied."
 	}
-	heading := aboutRequest[code.Code(status.GetCode())]
-	if heading == "" {
+	heading, isPublic := aboutRequest[code.Code(status.GetCode())]
+	if !isPublic {
 		return ""
 	}
-	return strings.Join(append([]string{labelled(heading, status.GetMessage())}, violations(status)...), "\n- ")
+	lines := []string{labelled(heading, status.GetMessage())}
+	for _, detail := range status.GetDetails() {
+		lines = append(lines, violations(detail)...)
+	}
+	return strings.Join(lines, "\n- ")
 }
 
 // isLocal reports whether err was marked, or is a failure to parse a response.
@@ -73,25 +78,23 @@ func Annotate(err error, writes bool) error {
 	return err
 }
 
-// violations returns a line for each fault that the details find in the request.
+// violations returns a line for each fault that a detail finds in the request.
 // All other details, such as DebugInfo, stay private.
-func violations(status *statuspb.Status) []string {
+func violations(packed *anypb.Any) []string {
 	var lines []string
-	for _, packed := range status.GetDetails() {
-		detail, _ := packed.UnmarshalNew()
-		switch detail := detail.(type) {
-		case *errdetails.BadRequest:
-			for _, v := range detail.GetFieldViolations() {
-				lines = append(lines, labelled(v.GetField(), v.GetDescription()))
-			}
-		case *errdetails.PreconditionFailure:
-			for _, v := range detail.GetViolations() {
-				lines = append(lines, labelled(v.GetSubject(), v.GetDescription()))
-			}
-		case *validate.Violations:
-			for _, v := range detail.GetViolations() {
-				lines = append(lines, labelled(protovalidate.FieldPathString(v.GetField()), v.GetMessage()))
-			}
+	detail, _ := packed.UnmarshalNew()
+	switch detail := detail.(type) {
+	case *errdetails.BadRequest:
+		for _, v := range detail.GetFieldViolations() {
+			lines = append(lines, labelled(v.GetField(), v.GetDescription()))
+		}
+	case *errdetails.PreconditionFailure:
+		for _, v := range detail.GetViolations() {
+			lines = append(lines, labelled(v.GetSubject(), v.GetDescription()))
+		}
+	case *validate.Violations:
+		for _, v := range detail.GetViolations() {
+			lines = append(lines, labelled(protovalidate.FieldPathString(v.GetField()), v.GetMessage()))
 		}
 	}
 	return lines
