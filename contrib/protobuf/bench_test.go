@@ -80,6 +80,7 @@ func BenchmarkSecretsInAny(b *testing.B) {
 		args := withURLs(`{"all":[` + strings.Join(values, ",") + `]}`)
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			tool := echoToolIn(b, `syntax = "proto3";`, declarations)
+			require.NoError(b, tool.Call(b.Context(), args).Err) // compiles the rules of each type
 			for b.Loop() {
 				require.NoError(b, tool.Call(b.Context(), args).Err)
 			}

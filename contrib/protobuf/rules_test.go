@@ -1,6 +1,7 @@
 package protobuf_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -220,4 +221,79 @@ func TestAnUpdateCanNameWhatItChanges(t *testing.T) {
 		})
 	}
 	refuses(t, echoTool(t, book+"Book book = 1;"), `{"book":{"name":"books/1"}}`)
+}
+
+const packedUser = `
+	message User {
+		string name = 1 [(behavior) = OUTPUT_ONLY, (v).string.min_len = 2];
+		string role = 2 [(behavior) = OUTPUT_ONLY, (v).string.min_len = 2];
+		int32 age = 3 [(v).int32.gte = 0];
+	}
+	message Team { repeated User users = 1; wkt.Any more = 2; map<string, string> labels = 3; }
+	message UpdateUserRequest { User user = 1; }`
+
+func TestAnnotationsHoldInsideAnAny(t *testing.T) {
+	for name, c := range map[string]struct{ field, value, path string }{
+		"a field":           {"wkt.Any x = 1", `{"@type":"~test.M.User",%s}`, "x"},
+		"a list":            {"repeated wkt.Any x = 1", `[{},{"@type":"~test.M.User",%s}]`, "x[1]"},
+		"a map":             {"map<string, wkt.Any> x = 1", `{"k":{"@type":"~test.M.User",%s}}`, "x.k"},
+		"below the top":     {"Team x = 1", `{"more":{"@type":"~test.M.User",%s}}`, "x.more"},
+		"deep in the value": {"wkt.Any x = 1", `{"@type":"~test.M.Team","labels":{"a":"b"},"users":[{%s}]}`, "x.users[0]"},
+		"the value's Any":   {"wkt.Any x = 1", `{"@type":"~test.M.Team","more":{"@type":"~test.M.User",%s}}`, "x.more"},
+		"an Any of an Any":  {"wkt.Any x = 1", `{"@type":"~google.protobuf.Any","value":{"@type":"~test.M.User",%s}}`, "x.value"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tool := echoTool(t, packedUser+c.field+";")
+			with := func(fields string) string { return withURLs(`{"x":` + fmt.Sprintf(c.value, fields) + `}`) }
+			succeeds(t, tool, with(`"age":1`))
+			assert.Contains(t, refuses(t, tool, with(`"role":"admin"`)), "- "+c.path+".role: is set by the server")
+			assert.Contains(t, refuses(t, tool, with(`"name":"ada"`)), "- "+c.path+".name: is set by the server")
+			assert.Contains(t, refuses(t, tool, with(`"age":-1`)), "- "+c.path+".age: ")
+		})
+	}
+}
+
+func TestARequiredFieldInsideAnAnyIsNotEmpty(t *testing.T) {
+	for name, c := range requiredValues {
+		t.Run(name, func(t *testing.T) {
+			tool := echoTool(t, "message N { "+c.field+" x = 1 [(behavior) = REQUIRED]; } wkt.Any n = 1;")
+			succeeds(t, tool, `{"n":{"@type":"type.googleapis.com/test.M.N","x":`+c.good+`}}`)
+			assert.Contains(t, refuses(t, tool, `{"n":{"@type":"type.googleapis.com/test.M.N","x":`+c.empty+`}}`), "- n")
+			assert.Contains(t, refuses(t, tool, `{"n":{"@type":"type.googleapis.com/test.M.N"}}`), "- n.x: ")
+		})
+	}
+}
+
+func TestAnUpdateAndAnAny(t *testing.T) {
+	update := echoTool(t, packedUser+`message Book { string title = 1 [(behavior) = REQUIRED]; } wkt.Any x = 1; wkt.FieldMask update_mask = 2;`)
+	succeeds(t, update, withURLs(`{"x":{"@type":"~test.M.User","name":"ada"}}`))
+	succeeds(t, update, withURLs(`{"x":{"@type":"~test.M.Book"}}`))
+	refuses(t, update, withURLs(`{"x":{"@type":"~test.M.User","name":"ada","role":"admin"}}`))
+
+	batch := echoTool(t, packedUser+"wkt.Any x = 1;")
+	succeeds(t, batch, withURLs(`{"x":{"@type":"~test.M.UpdateUserRequest","user":{"name":"ada"}}}`))
+}
+
+func TestIgnoringAnAnyIgnoresOnlyTheRulesInsideIt(t *testing.T) {
+	tool := echoTool(t, packedUser+"wkt.Any x = 1 [(v).ignore = IGNORE_ALWAYS];")
+	succeeds(t, tool, withURLs(`{"x":{"@type":"~test.M.User","age":-1}}`))
+	refuses(t, tool, withURLs(`{"x":{"@type":"~test.M.User","role":"admin"}}`))
+}
+
+func TestABadRuleInsideAnAnyStopsTheCall(t *testing.T) {
+	tool := echoTool(t, `message N { int32 y = 1 [(v).string.min_len = 1]; } wkt.Any x = 1;`)
+	res := tool.Call(t.Context(), withURLs(`{"x":{"@type":"~test.M.N"}}`))
+	assert.ErrorContains(t, res.Err, "compilation error")
+}
+
+func TestARefusalInsideAnAnyNamesNoSecretKey(t *testing.T) {
+	tool := echoTool(t, packedUser+`
+		message Vault { map<string, User> by = 1 [debug_redact = true]; }
+		wkt.Any x = 1;
+		map<string, wkt.Any> by = 2 [debug_redact = true];`)
+	const user = `"role":"admin","age":-1`
+	text := refuses(t, tool, withURLs(`{"x":{"@type":"~test.M.Vault","by":{"k1":{`+user+`}}},"by":{"k2":{"@type":"~test.M.User",`+user+`}}}`))
+	assert.Contains(t, text, "- x.by: ")
+	assert.Contains(t, text, "- by: ")
+	assert.NotRegexp(t, "k1|k2", text)
 }

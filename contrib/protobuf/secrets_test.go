@@ -133,7 +133,7 @@ func TestASecretInsideAnAnyIsScrubbedFromErrors(t *testing.T) {
 		require.NoError(t, in.UnmarshalTo(&card))
 		return nil, status.Errorf(codes.FailedPrecondition, "card %s was declined", card.GetNumber())
 	}
-	res := protobuf.Func("pay", "Pays.", decline).Call(t.Context(), withURLs(`{"@type":"~shop.v1.Card","number":"`+cardNumber+`"}`))
+	res := protobuf.Func("pay", "Pays.", decline).Call(t.Context(), withURLs(`{"@type":"~shop.v1.Card","holder":"Al","number":"`+cardNumber+`"}`))
 	assert.Equal(t, "Failed precondition: card [redacted] was declined", res.Text)
 }
 

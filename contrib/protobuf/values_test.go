@@ -137,6 +137,7 @@ func TestASchemaGrowsWithItsFileAndNoFaster(t *testing.T) {
 }
 
 func TestALongIntegerInAnAnyStaysExact(t *testing.T) {
-	args := withURLs(`{"x":{"@type":"~shop.v1.Order","orderId":9007199254740993,"deliverAfter":null,"card":null,"voucher":"v"}}`)
-	assert.Contains(t, succeeds(t, echoTool(t, "wkt.Any x = 1;"), args), `"orderId":"9007199254740993"`)
+	const body = "wkt.Any x = 1; int64 order_id = 2; wkt.Duration after = 3; oneof payment { M card = 4; string voucher = 5; }"
+	const args = `{"x":{"@type":"type.googleapis.com/test.M","orderId":9007199254740993,"after":null,"card":null,"voucher":"v"}}`
+	assert.Contains(t, succeeds(t, echoTool(t, body), args), `"orderId":"9007199254740993"`)
 }

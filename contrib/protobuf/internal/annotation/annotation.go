@@ -51,6 +51,14 @@ func Of(field protoreflect.FieldDescriptor, types protoregistry.ExtensionTypeRes
 // HiddenInResults reports whether a model must not read the field in a result.
 func (f Field) HiddenInResults() bool { return f.Secret || f.InputOnly }
 
+// IgnoresHeldMessages reports whether protovalidate skips the messages in the field.
+func (f Field) IgnoresHeldMessages() bool {
+	const always = validate.Ignore_IGNORE_ALWAYS
+	return f.Rules.GetIgnore() == always ||
+		f.Rules.GetRepeated().GetItems().GetIgnore() == always ||
+		f.Rules.GetMap().GetValues().GetIgnore() == always
+}
+
 // marksSecret reports whether a custom option says that a field is secret. One way
 // is an enum value that is marked debug_redact, as in (privacy) = PERSONAL. The
 // other is older: Envoy has (udpa.annotations.sensitive) = true.

@@ -18,11 +18,16 @@ var identifiers = []protoreflect.Name{"name", "id", "etag"}
 // They are those marked OUTPUT_ONLY, but for the identifiers of what an update
 // holds. Many APIs mark those too, and yet cannot update without them.
 func SetByServers(request protoreflect.MessageDescriptor, types protoregistry.ExtensionTypeResolver) map[protoreflect.FullName]bool {
-	messages := descriptor.Reachable(request)
-	isUpdated := map[protoreflect.FullName]bool{}
+	return SetByServersInPart(request, false, types)
+}
+
+// SetByServersInPart is [SetByServers] for one message of a request, which an update may hold.
+func SetByServersInPart(part protoreflect.MessageDescriptor, isHeldByUpdate bool, types protoregistry.ExtensionTypeResolver) map[protoreflect.FullName]bool {
+	messages := descriptor.Reachable(part)
+	isUpdated := map[protoreflect.FullName]bool{part.FullName(): isHeldByUpdate}
 	for _, message := range messages {
 		for field := range descriptor.All(message.Fields()) {
-			if field.Message() != nil && isUpdate(message) {
+			if field.Message() != nil && IsUpdate(message) {
 				isUpdated[field.Message().FullName()] = true
 			}
 		}
@@ -40,7 +45,8 @@ func SetByServers(request protoreflect.MessageDescriptor, types protoregistry.Ex
 	return fields
 }
 
-func isUpdate(message protoreflect.MessageDescriptor) bool {
+// IsUpdate reports whether message is a request that changes what it holds.
+func IsUpdate(message protoreflect.MessageDescriptor) bool {
 	return HasUpdateMask(message) || strings.HasPrefix(string(message.Name()), "Update")
 }
 

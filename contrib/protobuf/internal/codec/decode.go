@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	"buf.build/go/protovalidate"
@@ -26,15 +27,20 @@ type problem = struct{ Path, Message string }
 // A Decoder reads the arguments of one tool. It is safe for concurrent use.
 type Decoder struct {
 	input     protoreflect.MessageType
+	types     *descriptor.Types
 	packable  *packed.Types
 	json      protojson.UnmarshalOptions
 	validator protovalidate.Validator
 	required  []protoreflect.FieldDescriptor
 
 	isObject     bool
+	holdsAny     bool
 	holdsValues  bool // some field can take any JSON, and keeps its numbers as doubles
 	setByServers map[protoreflect.FullName]bool
 	secrets      map[protoreflect.FullName]bool // the fields in which a problem's path ends, since it could name a secret key
+
+	toInspect map[protoreflect.FullName][]inspectedField // by their message; see inspection
+	forPacked *sync.Map                                  // a *Decoder by its packedKey
 }
 
 // A Config is what a [Decoder] is made of.
@@ -53,10 +59,18 @@ type Config struct {
 
 // NewDecoder returns a decoder for messages of the type config.Input.
 func NewDecoder(config Config) *Decoder {
+	d := newDecoder(config)
+	d.toInspect = d.listFields(leadsToAny(config.Input.Descriptor()))
+	d.forPacked = new(sync.Map)
+	return d
+}
+
+func newDecoder(config Config) *Decoder {
 	input := config.Input
 	d := &Decoder{
 		required:     config.Required,
 		input:        input,
+		types:        config.Types,
 		packable:     config.Packed,
 		json:         protojson.UnmarshalOptions{Resolver: config.Packed},
 		validator:    config.Validator,
@@ -65,7 +79,8 @@ func NewDecoder(config Config) *Decoder {
 		secrets:      map[protoreflect.FullName]bool{},
 	}
 	for _, message := range descriptor.Reachable(input.Descriptor()) {
-		d.holdsValues = d.holdsValues || message.FullName() == descriptor.Value || message.FullName() == descriptor.Any
+		d.holdsAny = d.holdsAny || message.FullName() == descriptor.Any
+		d.holdsValues = d.holdsValues || d.holdsAny || message.FullName() == descriptor.Value
 		for field := range descriptor.All(message.Fields()) {
 			if annotation.Of(field, config.Types).Secret {
 				d.secrets[field.FullName()] = true
@@ -103,6 +118,9 @@ func (d *Decoder) Decode(args json.RawMessage) (proto.Message, error) {
 		return nil, err
 	}
 	if err := d.validate(message); err != nil {
+		return nil, err
+	}
+	if err := d.checkPacked(message); err != nil {
 		return nil, err
 	}
 	if err := d.validateByMethod(message); err != nil {

@@ -112,7 +112,7 @@ func (b *builder) argument(field protoreflect.FieldDescriptor, messageRules *val
 	required = requirement.Present || field.Cardinality() == protoreflect.Required
 
 	wasIgnoring := b.ignoresRules
-	b.ignoresRules = wasIgnoring || ignoresHeldMessages(options.Rules)
+	b.ignoresRules = wasIgnoring || options.IgnoresHeldMessages()
 	schema = b.field(field, rules)
 	b.ignoresRules = wasIgnoring
 
@@ -132,14 +132,6 @@ func (b *builder) argument(field protoreflect.FieldDescriptor, messageRules *val
 	schema.WriteOnly = options.Secret
 	schema.Deprecated = options.Deprecated
 	return schema, required
-}
-
-// ignoresHeldMessages reports whether protovalidate skips the messages in a field with these rules.
-func ignoresHeldMessages(rules *validate.FieldRules) bool {
-	const always = validate.Ignore_IGNORE_ALWAYS
-	return rules.GetIgnore() == always ||
-		rules.GetRepeated().GetItems().GetIgnore() == always ||
-		rules.GetMap().GetValues().GetIgnore() == always
 }
 
 // effectiveRules edits rules into those that protovalidate applies to field, or
