@@ -2,6 +2,7 @@ package protobuf_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/dynamicpb"
 	"google.golang.org/protobuf/types/known/anypb"
@@ -90,6 +92,16 @@ func TestTheHostSuppliesAField(t *testing.T) {
 	const lines = `"lines":[{"sku":"A-1","quantity":1}]`
 	assert.Contains(t, succeeds(t, tool, `{`+lines+`}`), "host@example.com")
 	refuses(t, tool, `{"customer_email":"model@example.com",`+lines+`}`)
+}
+
+func TestTheHostSuppliesAMessageAsAPlainValue(t *testing.T) {
+	tool := echoTool(t, `message Card { string holder = 1; } wkt.Timestamp at = 1; wkt.StringValue by = 2; Card card = 3;`,
+		toolbelt.Supply("at", func(context.Context) (time.Time, error) { return time.Unix(5, 0), nil }),
+		toolbelt.Supply("by", func(context.Context) (string, error) { return "ada", nil }),
+		toolbelt.Supply("card", func(context.Context) (json.RawMessage, error) {
+			return protojson.Marshal(shoppb.Card_builder{Holder: "Al"}.Build())
+		}))
+	assert.JSONEq(t, `{"at":"1970-01-01T00:00:05Z","by":"ada","card":{"holder":"Al"}}`, succeeds(t, tool, `{}`))
 }
 
 func TestAModelCannotSetASuppliedFieldByItsOtherName(t *testing.T) {
