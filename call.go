@@ -222,10 +222,13 @@ func (r *Request) pass(args string) bool {
 // rejected words the error of a Validate method or a decode function.
 func (r *Request) rejected(err error) answer.Outcome {
 	problems, areProblems := errors.AsType[*ArgumentError](err)
-	if areProblems && r.tool.decode != nil {
-		return r.voice().Refused(problems.list(r.tool.maxProblems), len(problems.Problems))
+	switch {
+	case !areProblems || r.tool.decode == nil:
+		return r.voice().Rejected(err)
+	case slices.ContainsFunc(problems.Problems, r.tool.isAboutSupplied): // the model can neither see nor mend it
+		return r.voice().Broken(errors.New("a supplied argument was refused: " + problems.Error()))
 	}
-	return r.voice().Rejected(err)
+	return r.voice().Refused(problems.list(r.tool.maxProblems), len(problems.Problems))
 }
 
 // makeFinal completes the outcome of an [Answer].

@@ -189,6 +189,11 @@ func (c *Callable) compileSchema() error {
 	config.Schema = *c.schema
 	config.IsDecoded = c.decode != nil
 	for _, s := range c.types.Supplied {
+		if config.IsDecoded {
+			if err := dynamic.CheckSupplied(s.Type); err != nil {
+				return fmt.Errorf("option Supply: %w", err)
+			}
+		}
 		config.Supplied = append(config.Supplied, s.Name)
 	}
 	aboutTypes := c.types
@@ -206,6 +211,12 @@ func (c *Callable) compileSchema() error {
 		c.validators = append(c.validators, c.decode)
 	}
 	return nil
+}
+
+// isAboutSupplied reports whether a problem lies in a value that the host supplies.
+func (c *Callable) isAboutSupplied(p Problem) bool {
+	key := p.Path[:strings.IndexAny(p.Path+".", ".[")]
+	return slices.ContainsFunc(c.types.Supplied, func(s typed.Supplied) bool { return s.Name == key })
 }
 
 func (c *Callable) compileOutput() error {

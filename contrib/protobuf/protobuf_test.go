@@ -104,6 +104,26 @@ func TestTheHostSuppliesAMessageAsAPlainValue(t *testing.T) {
 	assert.JSONEq(t, `{"at":"1970-01-01T00:00:05Z","by":"ada","card":{"holder":"Al"}}`, succeeds(t, tool, `{}`))
 }
 
+func TestASuppliedMessageIsRefusedAndNotMisread(t *testing.T) {
+	const fields = `message Card { string holder = 1; } Card card = 1;`
+	card := shoppb.Card_builder{Holder: "Al"}.Build()
+	declared := toolbelt.Supply("card", func(context.Context) (*shoppb.Card, error) { return card, nil })
+	assert.ErrorContains(t, echoTool(t, fields).With(declared).Err(), "holds a protobuf message")
+
+	hidden := toolbelt.Supply("card", func(context.Context) (any, error) { return card, nil })
+	res := echoTool(t, fields, hidden).Call(t.Context(), `{}`)
+	assert.Equal(t, toolbelt.StatusSkipped, res.Status)
+	assert.ErrorContains(t, res.Err, "holds a protobuf message")
+}
+
+func TestAModelIsNotBlamedForASuppliedField(t *testing.T) {
+	tenant := toolbelt.Supply("tenantId", func(context.Context) (string, error) { return "x", nil })
+	res := echoTool(t, `string tenant_id = 1 [(buf.validate.field).string.min_len = 3];`, tenant).Call(t.Context(), `{}`)
+	assert.Equal(t, toolbelt.StatusSkipped, res.Status)
+	assert.NotContains(t, res.Text, "tenantId")
+	assert.ErrorContains(t, res.Err, "tenantId")
+}
+
 func TestAModelCannotSetASuppliedFieldByItsOtherName(t *testing.T) {
 	tenant := toolbelt.Supply("org", func(context.Context) (string, error) { return "ours", nil })
 	tool := echoTool(t, `string tenant_id = 1 [json_name = "org"];`, tenant)

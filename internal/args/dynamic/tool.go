@@ -46,6 +46,8 @@ type Checker struct {
 	shown    string
 	supplied []string
 	secrets  []*args.Shape
+
+	isDecoded bool
 }
 
 // NewChecker compiles a tool's input schema.
@@ -61,7 +63,7 @@ func NewChecker(config Config) (*Checker, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the schema to show: %w", err)
 	}
-	c := &Checker{shown: shown.text(config.Supplied), supplied: config.Supplied}
+	c := &Checker{shown: shown.text(config.Supplied), supplied: config.Supplied, isDecoded: config.IsDecoded}
 	if err := c.compile(enforced.document, config); err != nil {
 		return nil, fmt.Errorf("its schema: %w", err)
 	}
@@ -290,38 +292,6 @@ func (c *Checker) Decode(_ context.Context, text string, supplied []any, input a
 	whole, err := c.withSupplied(text, supplied)
 	*textOf(input) = json.RawMessage(whole)
 	return err == nil, err
-}
-
-// refuseSupplied adds a problem for each key that is the host's to give, in any spelling.
-func (c *Checker) refuseSupplied(text string, r *args.Report) {
-	s := jsonx.Scanner{Src: text}
-	for more := s.Byte('{'); more && r.Meter.Step(1); more = s.Byte(',') {
-		key, ok := s.Key()
-		if !ok {
-			return
-		}
-		if slices.ContainsFunc(c.supplied, func(name string) bool { return names.Fold(name) == names.Fold(key) }) {
-			r.Push(key)
-			r.AddUnknown(c.Shape)
-			r.Pop()
-		}
-		s.Skip(r.Room())
-	}
-}
-
-func (c *Checker) withSupplied(text string, supplied []any) (string, error) {
-	if len(supplied) == 0 {
-		return text, nil
-	}
-	whole := []byte(text)
-	for i, value := range supplied {
-		member, err := jsonx.Marshal(value)
-		if err != nil {
-			return "", fmt.Errorf("supplied argument %s: %w", c.supplied[i], err)
-		}
-		whole = jsonx.AddMember(whole, member.As(c.supplied[i]))
-	}
-	return string(whole), nil
 }
 
 // Secrets implements [args.Checker]. Only the supplied ones are not known from the text.
