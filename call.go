@@ -65,10 +65,10 @@ func (b *binding) serve(ctx context.Context, c *Call, how *arrival, res *Result)
 			out = req.hookPanicked(deadline.NewPanic(p))
 		}
 		if req.rare.ticket != nil && how.refusal == nil {
-			out = req.rare.ticket.StillParked(out)
+			out = req.rare.ticket.Conclude(ctx, how.batch, req.voice(), out)
 		}
 		if req.rare.key != "" {
-			req.qualify(ctx, &out)
+			req.reconcile(ctx, &out)
 		}
 		res.fill(c, req.rare.repairs, &out)
 		if watchers != nil || res.Reference != "" {
@@ -100,8 +100,8 @@ func (b *binding) refuse(ctx context.Context, c *Call, refusal policy.Refusal) (
 	return res
 }
 
-// qualify keeps a call that was stopped before its key was read from denying what an earlier one did.
-func (r *Request) qualify(ctx context.Context, out *answer.Outcome) {
+// reconcile is [policy.Tool.Reconcile], for a call that has a key and may not have come to read it.
+func (r *Request) reconcile(ctx context.Context, out *answer.Outcome) {
 	mayWrite := !r.tool.readOnly || r.rare.ticket != nil
 	if !mayWrite || r.rare.keyWasRead.Load() {
 		return
@@ -112,7 +112,7 @@ func (r *Request) qualify(ctx context.Context, out *answer.Outcome) {
 		defer cancel()
 	}
 	c := &policy.Call{Key: r.rare.key, TurnKey: r.rare.turnKey, Ticket: r.rare.ticket, Batch: r.rare.batch, Voice: r.voice()}
-	r.tool.policies.Qualify(ctx, c, out)
+	r.tool.policies.Reconcile(ctx, c, out)
 }
 
 func (r *Request) hookPanicked(p *deadline.Panic) answer.Outcome {

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -233,7 +234,11 @@ type (
 	labelledDrawing  struct {
 		Kind string `json:"kind"`
 	}
-	drawingList []labelledDrawing
+	drawingList   []labelledDrawing
+	lockedDrawing struct {
+		mu   sync.Mutex
+		Kind string `json:"kind"`
+	}
 )
 
 func (marshaledDrawing) isDrawing() {}
@@ -241,6 +246,25 @@ func (labelledDrawing) isDrawing()  {}
 func (drawingList) isDrawing()      {}
 
 func (f marshaledDrawing) MarshalJSON() ([]byte, error) { return []byte(f.text), nil }
+
+func (*lockedDrawing) isDrawing() {}
+
+func (d *lockedDrawing) MarshalJSON() ([]byte, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return []byte(`{"kind":"locked"}`), nil
+}
+
+func TestAVariantThatHoldsALockIsNotCopied(t *testing.T) {
+	draw := func(context.Context, struct{}) (drawing, error) {
+		d := new(lockedDrawing)
+		d.mu.Lock()
+		time.AfterFunc(10*time.Millisecond, d.mu.Unlock)
+		return d, nil
+	}
+	tool := toolbelt.Func("draw", "Draw.", draw, toolbelt.Union("kind", map[string]drawing{"locked": new(lockedDrawing)}))
+	assert.Equal(t, `{"kind":"locked"}`, tool.Call(t.Context(), "{}").Text)
+}
 
 func TestEveryVariantInAResultIsNamed(t *testing.T) {
 	returning := func(value drawing, variants map[string]drawing) *toolbelt.Callable {

@@ -54,7 +54,7 @@ func (r *Registry) ResumeAll(ctx context.Context, calls []Call, results []Result
 		case earlier.Parked != nil:
 			isPaused = isPaused || !r.base.independentCalls
 			t.resume(i, *earlier.Parked, pauses[i], decide)
-		case wasSkipped && t.rule.IsPaused() && t.toolOf(i) == t.base: // its own caller may be able to see the tool
+		case wasSkipped && t.rule.IsPaused() && t.hasNoTool(i): // it may be hidden only from whoever resumes the turn now
 			t.keep(i, earlier)
 		case wasSkipped && isPaused: // it was held behind the parked call
 			t.next(i)
@@ -188,6 +188,9 @@ func (t *turnRun) toolOf(i int) *binding {
 	b, _ := t.route(t.ctx, new(t.calls[i]), nil)
 	return b
 }
+
+// hasNoTool reports whether call i names a tool that is unknown, or hidden from the caller.
+func (t *turnRun) hasNoTool(i int) bool { return t.toolOf(i) == t.base }
 
 // keep takes in the result that call i had before the turn paused.
 func (t *turnRun) keep(i int, res Result) {

@@ -172,7 +172,7 @@ func (v *Voice) KeyReused() Outcome {
 	return v.didNotRun(Skipped, errKeyReused, "this request was made before with other arguments.")
 }
 
-// IsKeyReused reports whether the outcome is from [Voice.KeyReused].
+// IsKeyReused reports whether the outcome is from [Voice.KeyReused], and not from a tool that passed on such an error with [ErrNotRun].
 func (o *Outcome) IsKeyReused() bool {
 	return o.Status == Skipped && errors.Is(o.Err, errKeyReused) && !errors.Is(o.Err, ErrNotRun)
 }

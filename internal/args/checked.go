@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/toolbelt/toolbelt/internal/deadline"
-
 	"github.com/toolbelt/toolbelt/internal/safetext"
 )
 

@@ -9,16 +9,29 @@ import (
 
 // HasOrder reports whether [Compare] can order the values of t.
 func HasOrder(t reflect.Type) bool {
-	_, isClock := ClockIn(reflect.New(t).Elem())
-	_, hasMethod := orderMethod(t)
+	v := orderedPart(reflect.New(t).Elem())
+	_, isClock := ClockIn(v)
+	_, hasMethod := orderMethod(v.Type())
 	return isClock || hasMethod || t == Number
+}
+
+// orderedPart goes down through the structs that only embed another, until one has an order of its own.
+func orderedPart(v reflect.Value) reflect.Value {
+	for v.Kind() == reflect.Struct && v.NumField() == 1 {
+		only := v.Type().Field(0)
+		if _, hasMethod := orderMethod(v.Type()); hasMethod || !only.Anonymous || !only.IsExported() {
+			break
+		}
+		v = v.Field(0)
+	}
+	return v
 }
 
 // Compare orders two times, wrapped or not, two json.Numbers, or two values of a type
 // with a method Compare or Cmp, such as a decimal. The order is as from [cmp.Compare].
 func Compare(a, b reflect.Value) (order int, ok bool) {
-	a = Addressable(a)
-	b = Addressable(b)
+	a = orderedPart(Addressable(a))
+	b = orderedPart(Addressable(b))
 	timeA, isTimeA := ClockIn(a)
 	timeB, isTimeB := ClockIn(b)
 	switch {

@@ -16,6 +16,7 @@ type discriminator struct {
 	key, name string
 	member    string // the two as JSON
 	ownField  []int  // the index of the variant's own field with that key, or nil
+	mayCopy   bool   // the variant holds no lock
 }
 
 // union returns the writer of an interface whose variants are listed.
@@ -38,8 +39,9 @@ func (r *Renderer) union(u gotype.Union) writer {
 		}
 		switch {
 		case d == nil:
-		case d.ownField != nil:
+		case d.ownField != nil && d.mayCopy:
 			variant = d.fillIn(variant)
+		case d.ownField != nil: // it is written as it is
 		default:
 			e.discriminator = d
 		}
@@ -50,7 +52,9 @@ func (r *Renderer) union(u gotype.Union) writer {
 
 func (r *Renderer) newDiscriminator(variant reflect.Type, key, name string) *discriminator {
 	d := &discriminator{key: key, name: name, member: jsonx.Quote(key) + ":" + jsonx.Quote(name)}
-	for _, f := range r.types.Of(variant).Fields {
+	facts := r.types.Of(variant)
+	d.mayCopy = !facts.Guarded
+	for _, f := range facts.Fields {
 		if f.Name == key {
 			d.ownField = f.Index
 		}

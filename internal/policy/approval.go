@@ -149,7 +149,7 @@ func (q *question) lookUp(ctx context.Context, t *Tool, c *Call, fresh *answer.A
 		return c.failed(ctx, fmt.Errorf("idempotency key: %w", err)), false
 	case parked == nil || parked.Sealed == nil: // it was answered, and its call did not run
 		return stopped, true
-	case c.Batch.differsFrom(parked.batchMark, earlier): // it could not resume this turn; the key still allows one run
+	case c.Batch.differsFrom(parked.batchMark, earlier): // ResumeAll would refuse that approval for this turn
 		return stopped, true
 	}
 	return c.Voice.Waiting(earlier), false

@@ -30,7 +30,7 @@ type attempt struct {
 	// Job is the id that it has if it becomes a job. That opens the job's value, so it is sealed.
 	Job []byte `json:"sealedJob,omitempty"`
 
-	// Stopped is set if the call ended before its input was known. Its result stands for any input.
+	// Stopped is set by [Tool.recordStop], which has no digest to write. The result stands for any input.
 	Stopped bool `json:"stopped,omitempty"`
 
 	Result *storedResult `json:"result,omitempty"`
@@ -67,6 +67,9 @@ func (t *Tool) onceUnder(ctx context.Context, c *Call, name string, next handler
 	k := &keyed{tool: t, call: c, name: name, digest: id.digest(name)}
 	k.sealingKey = store.Digest("result", name, store.Caller(ctx), id.text)
 	k.retention = c.Batch.retain(t.Retention)
+	if c.Ticket != nil { // the key may be parked in another turn too
+		k.retention = max(k.retention, t.Approval.Lifetime)
+	}
 	k.key, k.otherKey = t.keys(ctx, store.Attempt, name)
 	k.waiting.Store(t.ReadOnly || k.mayStopBeforeRun())
 

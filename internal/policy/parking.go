@@ -154,7 +154,7 @@ func (k *Ticket) decline(d Decision) Refusal {
 			return v.Waiting(new(k.Approval))
 		}
 		if _, refusal := k.answer(ctx, false); refusal != nil {
-			return k.StillParked(refusal(ctx, v))
+			return k.stillParked(refusal(ctx, v))
 		}
 		return v.Denied(d.Text)
 	}
@@ -189,17 +189,38 @@ func (k *Ticket) open(ctx context.Context) Refusal {
 
 // unanswered returns the refusal for a failure that leaves the approval as it was.
 func (k *Ticket) unanswered(err error) Refusal {
-	return func(ctx context.Context, v *answer.Voice) answer.Outcome { return k.StillParked(v.Skipped(ctx, err)) }
+	return func(ctx context.Context, v *answer.Voice) answer.Outcome { return k.stillParked(v.Skipped(ctx, err)) }
 }
 
-// StillParked hands the approval back with an outcome that has not used it up.
-func (k *Ticket) StillParked(out answer.Outcome) answer.Outcome {
-	couldNotStart := out.Status == answer.Skipped || out.Status == answer.Limited
-	isSettled := out.Reused || out.IsKeyReused() // another try would end in the same way
-	if couldNotStart && !isSettled {
+// stillParked hands the approval back with an outcome that has not used it up.
+func (k *Ticket) stillParked(out answer.Outcome) answer.Outcome {
+	if mayStartLater(&out) {
 		out.Parked = new(k.Approval)
 	}
 	return out
+}
+
+// mayStartLater reports whether a call could not start, and another try could end otherwise.
+func mayStartLater(out *answer.Outcome) bool {
+	couldNotStart := out.Status == answer.Skipped || out.Status == answer.Limited
+	return couldNotStart && !out.Reused && !out.IsKeyReused()
+}
+
+// Conclude returns the outcome of a resumed call, which a check or middleware may
+// have stopped before its approval was looked at. b is its turn, and may be nil.
+func (k *Ticket) Conclude(ctx context.Context, b *Batch, v *answer.Voice, out answer.Outcome) answer.Outcome {
+	wasAnsweredBefore := b != nil && b.isRepeat
+	switch {
+	case !mayStartLater(&out) || out.Parked != nil:
+		return out
+	case out.MayHaveRunBefore(): // its key could not be read, and the next try may learn what ran
+		return k.stillParked(out)
+	case wasAnsweredBefore:
+		return out
+	case k.refusal != nil: // a denial counts, whatever else stopped the call
+		return k.refusal(ctx, v)
+	}
+	return k.stillParked(out)
 }
 
 // value returns the approval's record as it was when the ticket was opened.
@@ -232,12 +253,12 @@ func (k *Ticket) answer(ctx context.Context, approved bool) (*store.Claim, Refus
 // one approved: a default or a supplied value may have changed since.
 func (k *Ticket) redeem(ctx context.Context, c *Call, next handler) answer.Outcome {
 	if k.refusal != nil {
-		return k.StillParked(k.refusal(ctx, c.Voice))
+		return k.stillParked(k.refusal(ctx, c.Voice))
 	}
 	id, err := c.identify(ctx)
 	switch {
 	case err != nil:
-		return k.StillParked(c.failed(ctx, err))
+		return k.stillParked(c.failed(ctx, err))
 	case !k.call.matches(id.digest()):
 		return c.Voice.ApprovalWrong()
 	}
@@ -259,5 +280,5 @@ func (k *Ticket) redeem(ctx context.Context, c *Call, next handler) answer.Outco
 	if claim != nil && !out.Status.Ran() {
 		claim.GiveBack(ctx, k.value())
 	}
-	return k.StillParked(out)
+	return k.stillParked(out)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-
 	"sync/atomic"
 	"time"
 
@@ -38,7 +37,7 @@ func (b *Batch) retain(own time.Duration) time.Duration {
 	return max(own, b.retention)
 }
 
-// IsInDoubt reports whether [Tool.Qualify] has changed an outcome, since the turn was resumed before.
+// IsInDoubt reports whether [Tool.Reconcile] has changed an outcome, since the turn was resumed before.
 func (b *Batch) IsInDoubt() bool { return b.inDoubt.Load() }
 
 // BatchAfter returns the turn that first paused with the approval a.
@@ -133,8 +132,8 @@ func safely(decide func() Decision) (d Decision, err error) {
 func (c *Call) standsForItsTurn(ctx context.Context, out *answer.Outcome) bool {
 	wasNotTried := out.Status == answer.Skipped && !errors.Is(out.Err, answer.ErrNotRun)
 	if wasNotTried && !c.isJob() {
-		lostItsRequest := ctx.Err() != nil
-		keepsItsApproval := c.Ticket != nil
+		lostItsRequest := ctx.Err() != nil  // so nobody waits for this answer
+		keepsItsApproval := c.Ticket != nil // so the turn stays paused
 		if lostItsRequest || keepsItsApproval {
 			return false
 		}

@@ -61,6 +61,23 @@ func TestATurnStaysPausedWhenMiddlewareStopsTheApprovedCall(t *testing.T) {
 	})
 }
 
+func TestMiddlewareThatStopsACallChangesNoDecision(t *testing.T) {
+	inBubble(t, "a denial counts", func(t *testing.T, s *shop) {
+		calls := turnOf("charge ship")
+		paused := s.replica().CallAll(t.Context(), calls)
+		assert.Equal(t, "denied skipped", statusesOf(s.replica(stopping("charge")).ResumeAll(t.Context(), calls, paused, denyAll)))
+		assert.Equal(t, "denied skipped", statusesOf(s.replica().ResumeAll(t.Context(), calls, paused, approveAll)))
+	})
+	inBubble(t, "a used approval is not handed back", func(t *testing.T, s *shop) {
+		calls := turnOf("charge ship")
+		paused := s.replica().CallAll(t.Context(), calls)
+		s.replica().ResumeAll(t.Context(), calls, paused, approveAll)
+		res := s.replica(stopping("charge")).ResumeAll(t.Context(), calls, paused, approveAll)[0]
+		assert.Nil(t, res.Parked)
+		assert.Contains(t, res.Text, "may have run then")
+	})
+}
+
 func TestATurnDoesNotStayPausedOnAUsedApproval(t *testing.T) {
 	withAndWithoutKeys(t, func(t *testing.T, s *shop, turn func(string) []toolbelt.Call) {
 		rollBack := func(ctx context.Context) (any, error) {
@@ -121,10 +138,12 @@ func TestAKeyThatIsParkedMayComeAgainInAnotherTurn(t *testing.T) {
 	inBubble(t, "and runs once", func(t *testing.T, s *shop) {
 		first, second := keyedTurn("charge"), keyedTurn("charge")
 		second[0].ID = "asked again"
-		firstPaused := s.replica().CallAll(t.Context(), first)
-		secondPaused := s.replica().CallAll(t.Context(), second)
-		assert.Equal(t, "ok", statusesOf(s.replica().ResumeAll(t.Context(), second, secondPaused, approveAll)))
-		assert.Equal(t, "ok", statusesOf(s.replica().ResumeAll(t.Context(), first, firstPaused, approveAll)))
+		reg := s.replica(toolbelt.Retention(time.Minute))
+		firstPaused := reg.CallAll(t.Context(), first)
+		secondPaused := reg.CallAll(t.Context(), second)
+		assert.Equal(t, toolbelt.StatusOK, reg.Resume(t.Context(), *firstPaused[0].Parked, toolbelt.Approve()).Status)
+		time.Sleep(time.Hour)
+		assert.Equal(t, "ok", statusesOf(reg.ResumeAll(t.Context(), second, secondPaused, approveAll)))
 		assert.Equal(t, "charge", s.ran())
 	})
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/toolbelt/toolbelt/internal/gotype"
 )
 
-// Rules such as gtfield compare two fields. validator knows numbers and time.Time. Of
-// a date type, a decimal or a UUID it compares only a length, which says nothing.
+// Rules such as gtfield compare two fields. validator knows numbers and time.Time. For
+// a type around a time, a decimal or a UUID, its answer does not depend on the values.
 
 // relations holds whether each relation is met by an order from [gotype.Compare].
 var relations = map[string]func(order int) bool{
@@ -41,15 +41,18 @@ func ordersFields(rule string) bool {
 
 // isMiscompared reports whether validator would compare values of t by something that a model does not see.
 func isMiscompared(t reflect.Type) bool {
+	if gotype.Implements(t, reflect.TypeFor[validator.Valuer]()) { // it tells validator what to compare
+		return false
+	}
 	isList := t.Kind() == reflect.Array || t.Kind() == reflect.Slice
 	return isOpaqueStruct(t) || t == gotype.Number || isList && gotype.Implements(t, gotype.TextUnmarshaler)
 }
 
 // prepareComparisons readies the engine for the rules in tag that compare n with another field, or says why it cannot.
 func prepareComparisons(at ruleSite, n *node, tag string) (mistake string) {
-	// A column such as pgx's Date comes to validator as its text.
-	isTextOfAnother := at.n.kind == kindConverted && at.n.conversion.CallsMethods && n.kind == kindString
-	lacksOrder := isTextOfAnother || isMiscompared(n.typ) && !gotype.HasOrder(n.typ)
+	// A column such as pgx's Date comes to validator as a string, of which it would compare the length.
+	isConvertedToText := at.n.kind == kindConverted && at.n.conversion.CallsMethods && n.kind == kindString
+	lacksOrder := isConvertedToText || isMiscompared(n.typ) && !gotype.HasOrder(n.typ)
 	for one := range strings.SplitSeq(tag, "|") {
 		name, _ := splitRule(one)
 		switch {
@@ -66,24 +69,25 @@ func prepareComparisons(at ruleSite, n *node, tag string) (mistake string) {
 func (e *engine) compareFieldsByValue() {
 	for relation := range relations {
 		for _, rule := range []string{relation + "field", relation + "csfield"} {
-			_ = e.own().RegisterValidation(rule, func(f validator.FieldLevel) bool { return meetsRelation(f, relation) })
+			_ = e.own().RegisterValidation(rule, func(f validator.FieldLevel) bool { return meetsRule(f, rule) })
 		}
 	}
 }
 
-func meetsRelation(f validator.FieldLevel, relation string) bool {
+func meetsRule(f validator.FieldLevel, rule string) bool {
+	relation := fieldRelation(rule)
 	own := f.Field()
 	other, _, _, found := f.GetStructFieldOK2()
 	if !found || !other.IsValid() || !other.CanInterface() {
 		return relation == "ne"
 	}
+	if !isMiscompared(own.Type()) {
+		return passes(builtinValidator(), own.Interface(), other.Interface(), rule)
+	}
 	if order, ok := gotype.Compare(own, other); ok {
 		return relations[relation](order)
 	}
-	switch {
-	case !isMiscompared(own.Type()):
-		return passes(builtinValidator(), own.Interface(), other.Interface(), relation+"field")
-	case reflect.DeepEqual(own.Interface(), other.Interface()):
+	if reflect.DeepEqual(own.Interface(), other.Interface()) {
 		return relations[relation](0)
 	}
 	return relation == "ne"

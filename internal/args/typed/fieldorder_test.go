@@ -17,6 +17,15 @@ import (
 
 type wrappedTime struct{ time.Time }
 
+type wrappedInt struct{ big.Int }
+
+// A score tells validator what to compare.
+type score struct {
+	Points int `json:"points"`
+}
+
+func (s score) ValidatorValue() any { return s.Points }
+
 // A hexID is an array that is read from text, as a UUID is.
 type hexID [2]byte
 
@@ -41,10 +50,12 @@ func TestFieldsAreComparedByValue(t *testing.T) {
 		tool      *toolbelt.Callable
 		low, high string
 	}{
-		"a type around a time":  {comparing[span[wrappedTime]](), `"2027-03-01T12:00:00+09:00"`, `"2027-03-01T09:00:00Z"`},
-		"a json.Number":         {comparing[span[json.Number]](), `9.5`, `10`},
-		"a type with a Cmp":     {comparing[span[*big.Int]](), `10`, `99`},
-		"a type with a Compare": {comparing[span[netip.Addr]](), `"192.0.2.9"`, `"192.0.2.10"`},
+		"a type around a time":   {comparing[span[wrappedTime]](), `"2027-03-01T12:00:00+09:00"`, `"2027-03-01T09:00:00Z"`},
+		"a type around a number": {comparing[span[wrappedInt]](), `10`, `99`},
+		"a json.Number":          {comparing[span[json.Number]](), `9.5`, `10`},
+		"a validator.Valuer":     {comparing[span[score]](), `{"points":1}`, `{"points":2}`},
+		"a type with a Cmp":      {comparing[span[*big.Int]](), `10`, `99`},
+		"a type with a Compare":  {comparing[span[netip.Addr]](), `"192.0.2.9"`, `"192.0.2.10"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			require.NoError(t, c.tool.Err())
@@ -57,6 +68,17 @@ func TestFieldsAreComparedByValue(t *testing.T) {
 			assert.Contains(t, call(c.low, c.high, `,"min":2,"max":1`), "max: must be at least min")
 		})
 	}
+}
+
+func TestOtherFieldsAreComparedAsValidatorDoes(t *testing.T) {
+	tool := comparing[struct {
+		Low   json.Number `json:"low"`
+		High  json.Number `json:"high" validate:"gtfield=Low"`
+		First string      `json:"first"`
+		Last  string      `json:"last" validate:"gtcsfield=First"`
+	}]()
+	assert.Equal(t, "ran", tool.Call(t.Context(), `{"low":1,"high":2,"first":"aa","last":"b"}`).Text)
+	assert.Contains(t, tool.Call(t.Context(), `{"low":1,"high":2,"first":"b","last":"aa"}`).Text, "last: must be greater than first")
 }
 
 func TestValuesWithNoOrderAreOnlyEqualOrNot(t *testing.T) {

@@ -98,7 +98,8 @@ func (s *ruleSpeaker) comparison(relation, param string, namesAField bool) strin
 
 func (s *ruleSpeaker) say(name, param string) string {
 	relation := strings.TrimSuffix(strings.TrimSuffix(name, "field"), "cs")
-	s.aboutSize = isComparison(relation) && comparesSizes(s.n, relation)
+	comparesText := s.n.kind == kindString && strings.HasSuffix(name, "csfield")
+	s.aboutSize = isComparison(relation) && comparesSizes(s.n, relation) && !comparesText
 	switch {
 	case name == "required":
 		return "must not be empty or zero"

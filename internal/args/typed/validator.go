@@ -71,8 +71,6 @@ func (c *compiler) misfit(e *engine, n *node, owner reflect.Type, tag string) st
 		case name == "isdefault" || name == "required":
 		case n.kind == kindNumber && isComparison(name):
 			return `validator would count the digits of a json.Number; use jsonschema:"minimum=...,maximum=..."`
-		case n.kind == kindNumber && e.isUsers && ordersFields(name):
-			return "your validator would count the digits of a json.Number; compare them in a Validate method"
 		case name == "oneof" && !n.isPlainScalar() && n.typ.Kind() != reflect.String:
 			return `validator would compare the Go value, not its text; use jsonschema:"enum=a,enum=b"`
 		case name == "datetime" && time.Unix(0, 0).UTC().Format(param) == param:

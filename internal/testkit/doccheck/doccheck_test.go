@@ -32,7 +32,7 @@ func readAll(t *testing.T, extension string) map[string]string {
 		switch {
 		case err != nil:
 			return err
-		case d.Name() == "node_modules" || d.Name() == ".git":
+		case d.IsDir() && (d.Name() == "node_modules" || d.Name() == ".git"): // in a worktree, .git is a file
 			return fs.SkipDir
 		case filepath.Ext(path) != extension:
 			return nil
@@ -42,6 +42,7 @@ func readAll(t *testing.T, extension string) map[string]string {
 		return err
 	})
 	require.NoError(t, err)
+	require.NotEmpty(t, found)
 	return found
 }
 

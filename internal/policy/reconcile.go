@@ -7,9 +7,10 @@ import (
 	"github.com/toolbelt/toolbelt/internal/store"
 )
 
-// Qualify keeps the outcome of a write from denying what an earlier call with its key has done.
-// It is for a call that a check, middleware or its turn stopped before the key was read.
-func (t *Tool) Qualify(ctx context.Context, c *Call, out *answer.Outcome) {
+// Reconcile is for a write that a check, middleware or its turn stopped before its key
+// was read. It keeps the outcome from denying what an earlier call with the key has done.
+// In a resumed turn it also records the outcome, so that no later resume runs the call.
+func (t *Tool) Reconcile(ctx context.Context, c *Call, out *answer.Outcome) {
 	if out.Succeeded() || out.MayHaveRunBefore() {
 		return
 	}
@@ -29,20 +30,24 @@ func (t *Tool) Qualify(ctx context.Context, c *Call, out *answer.Outcome) {
 	if !isBehindThePause || out.IsHeld() || !c.standsForItsTurn(ctx, out) {
 		return
 	}
-	isFirst := t.recordStop(ctx, c, out)
-	if !isFirst && !isRepeat && !mayHaveRun { // another who resumes the turn has got further
+	isStoppedForAll := t.recordStop(ctx, c, out)
+	if !isStoppedForAll && !isRepeat && !mayHaveRun {
 		c.Voice.CalledBefore(out)
 	}
 }
 
-// recordStop makes out the answer for the call's place in its turn, and reports whether that had none.
-func (t *Tool) recordStop(ctx context.Context, c *Call, out *answer.Outcome) (isFirst bool) {
+// recordStop makes out the answer for the call's place in its turn, unless another who resumes the turn has got there first.
+func (t *Tool) recordStop(ctx context.Context, c *Call, out *answer.Outcome) (isStoppedForAll bool) {
 	ctx, cancel := store.Briefly(ctx)
 	defer cancel()
 	key, _ := t.keys(ctx, store.Attempt, c.TurnKey)
 	record := attempt{Origin: &t.Origin, Stopped: true, Result: &storedResult{Status: out.Status, Text: out.Text}}
 	isFirst, err := t.Store.Swap(ctx, key, nil, store.Encode(&record), c.Batch.retain(t.Retention))
-	return isFirst && err == nil
+	if isFirst && err == nil {
+		return true
+	}
+	first, _, _ := store.Load[attempt](ctx, t.Store, key)
+	return first != nil && first.Result != nil && !first.Result.Status.Ran()
 }
 
 // mayHaveRun reports whether an earlier call with the idempotency key may have started the tool.
