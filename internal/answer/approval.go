@@ -42,6 +42,11 @@ func (v *Voice) Denied(reason string) Outcome {
 	return v.didNotRun(Denied, errDenied, "approval was denied. The reason: "+reason)
 }
 
+// DeniedElsewhere answers an approved call that has been denied under another approval.
+func (v *Voice) DeniedElsewhere() Outcome {
+	return v.didNotRun(Denied, errDenied, "approval for the same call was asked for more than once, and was denied.")
+}
+
 // NotApprovedInTime answers a call whose approver took longer than the approval lasts.
 func (v *Voice) NotApprovedInTime() Outcome {
 	return v.didNotRun(Denied, errApprovalGone, "nobody approved it in time.")

@@ -85,11 +85,20 @@ func (t *Tool) approve(ctx context.Context, c *Call, next handler) answer.Outcom
 		approval.Label = decision.Text
 		return t.park(ctx, c, approval, &q)
 	case decision.Verdict == Deny:
-		return c.Voice.Denied(decision.Text)
+		return t.deny(ctx, c, approval, decision.Text)
 	case ctx.Err() != nil:
 		return c.Voice.Cancelled(ctx)
 	}
 	return next(ctx, c)
+}
+
+func (t *Tool) deny(ctx context.Context, c *Call, a *answer.Approval, reason string) answer.Outcome {
+	bounded, cancel := c.inTime(ctx)
+	defer cancel()
+	if err := t.recordDenial(bounded, c.Key, a); err != nil {
+		return c.failed(ctx, err)
+	}
+	return c.Voice.Denied(reason)
 }
 
 func (t *Tool) needsApproval(c *Call) (needed bool, err error) {
@@ -123,6 +132,8 @@ type askedRecord struct {
 type question struct {
 	key    string
 	stored []byte
+
+	lastDenial string // when the call came
 }
 
 // lookUp answers the call if its key is parked already. fresh has the arguments as they are shown.
@@ -130,6 +141,9 @@ func (q *question) lookUp(ctx context.Context, t *Tool, c *Call, fresh *answer.A
 	bounded, cancel := c.inTime(ctx)
 	defer cancel()
 	asked, err := q.load(bounded, t, c)
+	if err == nil {
+		q.lastDenial, err = t.lastDenial(bounded, c.Key)
+	}
 	switch {
 	case err != nil:
 		return c.failed(ctx, fmt.Errorf("idempotency key: %w", err)), false
@@ -150,6 +164,10 @@ func (q *question) lookUp(ctx context.Context, t *Tool, c *Call, fresh *answer.A
 	case parked == nil || parked.Sealed == nil: // it was answered, and its call did not run
 		return stopped, true
 	case c.Batch.differsFrom(parked.batchMark, earlier): // ResumeAll would refuse that approval for this turn
+		return stopped, true
+	}
+	var call parkedCall
+	if !store.Unseal(earlier.ID, terms(earlier), parked.Sealed, &call) || call.isVoidedBy(q.lastDenial) {
 		return stopped, true
 	}
 	return c.Voice.Waiting(earlier), false

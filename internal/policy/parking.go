@@ -35,6 +35,8 @@ type parkedCall struct {
 
 	Key       string `json:"idempotencyKey,omitempty"`
 	BinaryKey []byte `json:"binaryKey,omitempty"` // in its place, for a key that JSON would change
+
+	AfterDenial string `json:"afterDenial,omitempty"` // the key's last denial before this call; see [Tool.lastDenial]
 }
 
 func approvalKey(a *answer.Approval) string { return store.Approval.Key(a.ID) }
@@ -67,7 +69,7 @@ func (t *Tool) writeParked(ctx context.Context, c *Call, a *answer.Approval, q *
 	case id.host.Guarded:
 		return errLiveValue
 	}
-	call := parkedCall{Args: c.Args.Text, inputDigest: id.digest(), Origin: &t.Origin, MadeBy: c.MadeBy, Key: c.Key}
+	call := parkedCall{Args: c.Args.Text, inputDigest: id.digest(), Origin: &t.Origin, MadeBy: c.MadeBy, Key: c.Key, AfterDenial: q.lastDenial}
 	if !utf8.ValidString(c.Key) {
 		call.Key, call.BinaryKey = "", []byte(c.Key)
 	}
@@ -152,6 +154,9 @@ func (k *Ticket) decline(d Decision) Refusal {
 	return func(ctx context.Context, v *answer.Voice) answer.Outcome {
 		if d.Verdict == Park {
 			return v.Waiting(new(k.Approval))
+		}
+		if err := k.tool.recordDenial(ctx, k.Key(), &k.Approval); err != nil {
+			return k.unanswered(err)(ctx, v)
 		}
 		if _, refusal := k.answer(ctx, false); refusal != nil {
 			return k.stillParked(refusal(ctx, v))
@@ -262,8 +267,14 @@ func (k *Ticket) redeem(ctx context.Context, c *Call, next handler) answer.Outco
 	case !k.call.matches(id.digest()):
 		return c.Voice.ApprovalWrong()
 	}
+	// This look comes before the cache and the limits. The next comes after the key says that the
+	// tool is starting, so either it sees a denial, or whoever denies learns that the tool may have run.
+	heedDenial := func(ctx context.Context) (answer.Outcome, bool) { return k.heedDenial(ctx, c) }
+	if stopped, ok := heedDenial(ctx); !ok {
+		return k.stillParked(stopped)
+	}
 	var claim *store.Claim
-	c.commits = append(c.commits, func(ctx context.Context) (stopped answer.Outcome, ok bool) {
+	c.commits = append(c.commits, heedDenial, func(ctx context.Context) (stopped answer.Outcome, ok bool) {
 		bounded, cancel := c.inTime(ctx)
 		defer cancel()
 		var refusal Refusal

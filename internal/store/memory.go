@@ -53,7 +53,7 @@ const allShares = 32
 
 var pools = map[Kind]pool{
 	Attempt:  keys,
-	Approval: approvals, Asked: approvals,
+	Approval: approvals, Asked: approvals, Denial: approvals,
 	Job:  jobs,
 	Uses: uses, Rate: rates, Slots: slots, Changes: changes,
 	Cached: spare, Page: spare, Result: spare,

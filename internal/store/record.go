@@ -28,6 +28,7 @@ const (
 	Result   Kind = "result"   // its result, where that is kept apart
 	Approval Kind = "approval" // a parked call
 	Asked    Kind = "asked"    // the approval that an idempotency key waits for
+	Denial   Kind = "denial"   // what voids the open approvals of an idempotency key
 	Job      Kind = "job"      // a call that goes on after its answer
 	Hold     Kind = "hold"     // whether a write of a resumed turn was held back
 	Slots    Kind = "slots"

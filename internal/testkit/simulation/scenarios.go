@@ -29,6 +29,7 @@ var scenarios = []scenario{
 	{name: "an approval", tools: payTool(toolbelt.Destructive()), play: approveTwice(callTo("pay"))},
 	{name: "an approval with a key under limits", tools: payTool(append(everyLimit, toolbelt.Destructive())...), play: approveTwice(keyed("pay"))},
 	{name: "a denial against an approval", tools: payTool(toolbelt.Destructive()), play: denyAndApprove},
+	{name: "a key that is parked in two turns", tools: payTool(toolbelt.Destructive()), play: denyOneOfTwo},
 	{name: "slots and uses", tools: payTool(toolbelt.MaxConcurrent(slots, toolbelt.Shared), toolbelt.MaxUses(uses, toolbelt.Shared)), play: crowdTheLimits},
 	{name: "a rate", tools: payTool(toolbelt.RateLimit(2, day, toolbelt.Shared)), play: crowdTheRate},
 	{name: "a cache for each caller", tools: stockTools(toolbelt.PerCaller), play: readOwnWrites},
@@ -131,6 +132,30 @@ func denyAndApprove(w *world) {
 		assert.LessOrEqual(w.t, w.runsOf("pay", "ann"), 1)
 	default:
 		w.expectOneRun("pay", "ann")
+	}
+}
+
+// denyOneOfTwo parks one key in two turns. One approval is denied while the other is approved.
+func denyOneOfTwo(w *world) {
+	const reason = "It is too much."
+	parkAs := func(id string) toolbelt.Approval {
+		call := keyed("pay")
+		call.ID = id
+		return *w.park(0, call).result().Parked
+	}
+	first, second := parkAs("first"), parkAs("second")
+	var denial *visit
+	together(
+		func() { denial = w.resume(1, "ann", first, toolbelt.Deny(reason)) },
+		func() { w.resume(2, "ann", second, toolbelt.Approve()) },
+	)
+	w.heal()
+	ranBefore := w.runsOf("pay", "ann")
+	w.resume(0, "ann", second, toolbelt.Approve())
+	assert.LessOrEqual(w.t, w.runsOf("pay", "ann"), 1)
+	if text := denial.result().Text; strings.Contains(text, reason) {
+		assert.Equal(w.t, ranBefore, w.runsOf("pay", "ann"), "it ran after it was denied")
+		assert.True(w.t, ranBefore == 0 || strings.Contains(text, "may have run"), "it ran, and the denial says: %s", text)
 	}
 }
 

@@ -1,0 +1,97 @@
+package policy_test
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+)
+
+// parkIn parks the keyed call to charge, in a turn where it has this id.
+func (s *shop) parkIn(id string) storedTurn {
+	calls := keyedTurn("charge ship")
+	calls[0].ID = id
+	results := s.replica().CallAll(s.t.Context(), calls)
+	require.NotNil(s.t, results[0].Parked)
+	return storedTurn{calls, results}
+}
+
+func (s *shop) resumeTurn(turn storedTurn, decide func(toolbelt.Approval) toolbelt.Decision) string {
+	return statusesOf(s.replica().ResumeAll(s.t.Context(), turn.Calls, turn.Results, decide))
+}
+
+func TestADenialVoidsEveryOpenApprovalOfItsKey(t *testing.T) {
+	for name, deny := range map[string]func(*shop, storedTurn){
+		"by ResumeAll": func(s *shop, turn storedTurn) { s.resumeTurn(turn, denyAll) },
+		"by Resume": func(s *shop, turn storedTurn) {
+			s.replica().Resume(s.t.Context(), *turn.Results[0].Parked, toolbelt.Deny(""))
+		},
+		"by the approver": func(s *shop, _ storedTurn) {
+			reg := registry(s.t, with(toolbelt.UseStore(s.store), deciding(toolbelt.Deny(""))), named("charge", hang, toolbelt.Destructive()))
+			reg.CallAll(s.t.Context(), keyedTurn("charge"))
+		},
+	} {
+		inBubble(t, name, func(t *testing.T, s *shop) {
+			before, denied, after := s.parkIn("before"), s.parkIn("denied"), s.parkIn("after")
+			deny(s, denied)
+			time.Sleep(23 * time.Hour)
+			afresh := s.parkIn("after")
+			assert.NotEqual(t, after.Results[0].Parked.ID, afresh.Results[0].Parked.ID, "a repeat got a void approval")
+
+			assert.Equal(t, "denied skipped", s.resumeTurn(before, approveAll))
+			res := s.replica().Resume(t.Context(), *after.Results[0].Parked, toolbelt.Approve())
+			assert.Contains(t, res.Text, "asked for more than once, and was denied")
+			assert.Nil(t, res.Parked)
+			assert.Empty(t, s.ran())
+
+			assert.Equal(t, "ok ok", s.resumeTurn(afresh, approveAll))
+			assert.Equal(t, "charge ship", s.ran())
+		})
+	}
+}
+
+func TestADenialBindsNoOtherCallerKeyOrTool(t *testing.T) {
+	reg := registry(t, with(parking))
+	wipe := func() *toolbelt.Registry {
+		return viewWith(t, reg, named("wipe", constant("done"), toolbelt.Destructive()))
+	}
+	own, namesake := wipe(), wipe()
+	park := func(reg *toolbelt.Registry, caller, key string) toolbelt.Approval {
+		return *reg.Call(as(t, caller), keyed("wipe", "{}", key)).Parked
+	}
+	bobs, otherKey, namesakes := park(own, "bob", "k"), park(own, "ann", "other"), park(namesake, "ann", "k")
+
+	own.Resume(as(t, "ann"), park(own, "ann", "k"), toolbelt.Deny(""))
+	assert.Equal(t, "done", own.Resume(as(t, "bob"), bobs, toolbelt.Approve()).Text)
+	assert.Equal(t, "done", own.Resume(as(t, "ann"), otherKey, toolbelt.Approve()).Text)
+	assert.Equal(t, "done", namesake.Resume(as(t, "ann"), namesakes, toolbelt.Approve()).Text)
+}
+
+// A storedDenial is a key that was parked in one turn, denied in a second, and then parked in a third.
+type storedDenial struct {
+	Records      map[string]string
+	Voided, Open storedTurn
+}
+
+// TestAStoredDenialStillCounts reads a file that is never rewritten: a new version adds one.
+func TestAStoredDenialStillCounts(t *testing.T) {
+	var stored storedDenial
+	data, err := os.ReadFile("testdata/denial-v1.json")
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(data, &stored))
+
+	inBubble(t, "format 1", func(t *testing.T, s *shop) {
+		for key, value := range stored.Records {
+			_, err := s.store.CompareAndSwap(context.Background(), key, nil, []byte(value), time.Hour)
+			require.NoError(t, err)
+		}
+		assert.Equal(t, "denied skipped", s.resumeTurn(stored.Voided, approveAll))
+		assert.Equal(t, "ok ok", s.resumeTurn(stored.Open, approveAll))
+	})
+}
