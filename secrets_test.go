@@ -263,6 +263,43 @@ type marshalledSettings struct{ Value any }
 
 func (s marshalledSettings) MarshalJSON() ([]byte, error) { return json.Marshal(s.Value) }
 
+type extensible struct {
+	Extra map[string]any `json:"-"`
+}
+
+func (e extensible) MarshalJSON() ([]byte, error) { return json.Marshal(e.Extra) }
+
+// A directory has its accounts behind a lock.
+type directory struct {
+	mu       sync.Mutex
+	accounts map[string]account
+	print    func(map[string]account) string
+}
+
+func (d *directory) ResultText() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.print(d.accounts)
+}
+
+func TestSecretFieldsThatALockKeepsFromTheSearch(t *testing.T) {
+	accounts := map[string]account{"a": {"ann", "tok-123456789"}}
+	whole := resultOf(t, &directory{accounts: accounts, print: func(m map[string]account) string { return fmt.Sprint(m) }})
+	assert.True(t, whole.Unshown, whole.Text)
+	assert.NotContains(t, whole.Text, "tok-123456789")
+	assert.ErrorContains(t, whole.Err, "return a copy that has no lock")
+
+	count := resultOf(t, &directory{accounts: accounts, print: func(m map[string]account) string { return fmt.Sprint(len(m), " account") }})
+	assert.Equal(t, "1 account", count.Text)
+}
+
+func TestSecretFieldsInAnInterfaceThatIsConverted(t *testing.T) {
+	type boxed struct{ Value any }
+	asText := toolbelt.Convert(func(s string) (boxed, error) { return boxed{s}, nil }, func(b boxed) string { return fmt.Sprint(b.Value) })
+	show := func(context.Context, struct{}) ([]boxed, error) { return []boxed{{account{"ann", "tok-123456789"}}}, nil }
+	assert.Equal(t, `["{ann [redacted]}"]`, toolbelt.Func("show", "", show, asText).Call(t.Context(), "{}").Text)
+}
+
 func TestSecretFieldsBehindAnInterface(t *testing.T) {
 	secret := account{User: "ann", Token: "tok-123456789"}
 	for name, value := range map[string]any{
@@ -270,6 +307,11 @@ func TestSecretFieldsBehindAnInterface(t *testing.T) {
 		"in an unexported list":            printedSettings{private: []any{secret}},
 		"in an unexported field":           printedSettings{private: &secret},
 		"under MarshalJSON":                marshalledSettings{[]any{secret}},
+		"in a map that ResultText prints":  printedSettings{Public: []any{map[string]any{"a": secret}}},
+		"in a map under MarshalJSON":       marshalledSettings{map[string]any{"a": &secret}},
+		"in a map that writes itself":      liveStats{"a": map[string]any{"b": secret}},
+		"behind a pointer":                 marshalledSettings{&struct{ Inner any }{secret}},
+		"among additional properties":      []extensible{{Extra: map[string]any{"a": secret}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tool := toolbelt.Func("show", "", func(context.Context, struct{}) (any, error) { return value, nil })
@@ -297,7 +339,7 @@ type orderInSession struct {
 
 func (orderInSession) ResultText() string { return "order" }
 
-func TestTheSearchForSecretsReadsNoMapBehindAMethod(t *testing.T) {
+func TestTheSearchForSecretsReadsNoMapThatMayBeInUse(t *testing.T) {
 	stats := liveStats{}
 	stop := make(chan struct{})
 	var writer sync.WaitGroup
@@ -313,7 +355,7 @@ func TestTheSearchForSecretsReadsNoMapBehindAMethod(t *testing.T) {
 			liveStatsLock.Unlock()
 		}
 	})
-	for _, value := range []any{stats, orderInSession{&struct{ Values map[string]any }{stats}}, printedAs{stats}} {
+	for _, value := range []any{stats, orderInSession{&struct{ Values map[string]any }{stats}}, printedAs{stats}, keptPrivate{stats}} {
 		tool := toolbelt.Func("show", "", func(context.Context, struct{}) (any, error) { return value, nil })
 		for range 200 {
 			assert.False(t, tool.Call(t.Context(), `{}`).IsError())
@@ -322,6 +364,10 @@ func TestTheSearchForSecretsReadsNoMapBehindAMethod(t *testing.T) {
 	close(stop)
 	writer.Wait()
 }
+
+type keptPrivate struct{ stats liveStats }
+
+func (k keptPrivate) MarshalJSON() ([]byte, error) { return json.Marshal([]any{k.stats}) }
 
 type printedAs struct{ Data map[string]any }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -18,35 +19,57 @@ func (x *Index) Secrets(v reflect.Value) []string {
 	return c.found
 }
 
+// SecretsPrinted is [Index.Secrets] for a value whose own method has made text of it. If text has
+// a struct in it, the search also covers all that v exports, as encoding/json would read it.
+// It fails if text may show a map with secrets that only v's methods can read.
+func (x *Index) SecretsPrinted(v reflect.Value, text string) ([]string, error) {
+	c := collector{index: x, isPrinted: showsStruct(text)}
+	c.walk(v, position{})
+	mayShowMap := strings.Contains(text, "{") || strings.Contains(text, "map[")
+	if c.locked != nil && mayShowMap {
+		return nil, fmt.Errorf("%s prints itself, and keeps secrets in a %s beside a lock, where they cannot be found; "+
+			"return a copy that has no lock", v.Type(), c.locked)
+	}
+	return c.found, nil
+}
+
+// showsStruct reports whether text has a struct inside it, which JSON and fmt both write in braces.
+func showsStruct(text string) bool { return strings.Contains(strings.TrimPrefix(text, `{"`), "{") }
+
 type collector struct {
-	index *Index
-	found []string
-	seen  map[visit]bool
+	index     *Index
+	isPrinted bool
+	found     []string
+	seen      map[visit]bool
+	locked    reflect.Type // a map with secrets that could not be read
 }
 
 // A position is what is known of the way to a value.
 type position struct {
 	depth   int
 	secret  bool
-	private bool // a type on the way has methods, and so may have a lock that is not in sight
+	wrapped bool // a type on the way has methods, and so may have a lock that is not in sight
+	private bool // a field on the way is none that other code is meant to read
 	guarded bool // another goroutine may be writing here, and reading a map then is fatal
 }
 
 // isWorthALook reports whether to search a value that is not itself a secret.
-func (at position) isWorthALook(facts *Facts, kind reflect.Kind) bool {
-	return facts.HoldsSecrets() || facts.HoldsInterfaces() && at.mayLookInside(kind)
+func (c *collector) isWorthALook(facts *Facts, kind reflect.Kind, at position) bool {
+	return facts.HoldsSecrets() || facts.HoldsInterfaces() && c.mayLookInside(kind, at)
 }
 
 // mayLookInside reports whether to open a value on the mere chance that an interface in it
 // holds a secret. A pointer may lead to all of the program's memory, and a map be fatal to read.
-func (at position) mayLookInside(kind reflect.Kind) bool {
+func (c *collector) mayLookInside(kind reflect.Kind, at position) bool {
 	switch {
 	case at.guarded:
 		return false
+	case c.isPrinted && !at.private:
+		return true
 	case kind == reflect.Pointer:
 		return at.depth == 0
 	case kind == reflect.Map:
-		return !at.private
+		return !at.wrapped
 	}
 	return true
 }
@@ -78,8 +101,8 @@ func (c *collector) walk(v reflect.Value, at position) {
 		return
 	}
 	facts := c.index.Of(v.Type())
-	at.private = at.private || facts.HasMethods
-	if !at.secret && !at.isWorthALook(facts, v.Kind()) {
+	at.wrapped = at.wrapped || facts.HasMethods
+	if !at.secret && !c.isWorthALook(facts, v.Kind(), at) {
 		return
 	}
 	if at.secret && (v.IsZero() || c.leaf(v)) {
@@ -98,6 +121,7 @@ func (c *collector) walk(v reflect.Value, at position) {
 		for f, value := range v.Fields() {
 			inner := at
 			inner.secret = at.secret || IsSecret(c.index.Tag(v.Type(), f))
+			inner.private = at.private || isPrivate(f)
 			c.walk(value, inner)
 		}
 	case reflect.Slice, reflect.Array, reflect.Map:
@@ -105,13 +129,20 @@ func (c *collector) walk(v reflect.Value, at position) {
 	}
 }
 
+// isPrivate reports whether f is unexported, or is a link that JSON leaves out, as one to a parent is.
+func isPrivate(f reflect.StructField) bool {
+	isLink := f.Type.Kind() == reflect.Pointer || f.Type.Kind() == reflect.Interface
+	return !f.IsExported() && !f.Anonymous || isLink && f.Tag.Get("json") == "-"
+}
+
 // walkItems walks a list or a map. Of a map that serves as a set, it walks the keys.
 func (c *collector) walkItems(v reflect.Value, at position) {
 	isMap := v.Kind() == reflect.Map
-	if isMap && at.guarded || v.Len() == 0 {
+	if isMap && at.guarded {
+		c.locked = v.Type()
 		return
 	}
-	if v.Kind() != reflect.Array && c.revisits(v, at.secret) {
+	if v.Len() == 0 || v.Kind() != reflect.Array && c.revisits(v, at.secret) {
 		return
 	}
 	isSet := isMap && (v.Type().Elem().Kind() == reflect.Bool || v.Type().Elem().Size() == 0)

@@ -74,7 +74,11 @@ func (r *Renderer) Text(ctx context.Context, value any, budget int, secrets *saf
 		return Text{}, nil
 	case texter:
 		plain = value.ResultText()
-		secrets = secrets.With(r.SecretsIn(value)...)
+		own, err := r.types.SecretsPrinted(v, plain)
+		if err != nil {
+			return Text{}, err
+		}
+		secrets = secrets.With(own...)
 	case io.Reader:
 		return Text{}, errReader(v.Type())
 	default:

@@ -61,7 +61,7 @@ func (r *Renderer) inPlainForm(t reflect.Type) writer {
 	case t == gotype.Duration:
 		return func(e *encoder, v reflect.Value) { e.string(time.Duration(v.Int()).String()) }
 	case r.types.WritesClockAsText(t):
-		return func(e *encoder, v reflect.Value) { writeText(e, gotype.Addressable(v).Addr()) }
+		return func(e *encoder, v reflect.Value) { e.string(e.marshalText(gotype.Addressable(v).Addr())) }
 	case r.types.ClockLayout(t) != nil:
 		return wrappedClock(t, r.types.ClockLayout(t))
 	case r.standIn(t) != "":
@@ -83,7 +83,7 @@ func (r *Renderer) conversion(t reflect.Type) *gotype.Conversion {
 }
 
 func (r *Renderer) converted(t reflect.Type, c *gotype.Conversion) writer {
-	holdsSecrets := r.types.Of(t).HoldsSecrets()
+	holdsSecrets := r.types.Of(t).MayHoldSecrets()
 	return func(e *encoder, v reflect.Value) {
 		plain, err := c.ToPlain(v)
 		if c.Show != nil {
@@ -121,17 +121,24 @@ func (r *Renderer) asDeclared(t reflect.Type) writer {
 		return writeError
 	}
 	w := r.byKind(t)
-	w = r.viaMethod(t, gotype.TextMarshaler, writeText, w)
-	return r.viaMethod(t, gotype.Marshaler, writeMarshaled, w)
+	w = r.viaMethod(t, method{gotype.TextMarshaler, (*encoder).marshalText, (*encoder).string}, w)
+	return r.viaMethod(t, method{gotype.Marshaler, (*encoder).marshalJSON, (*encoder).marshaled}, w)
+}
+
+// A method is one by which a type makes its own text.
+type method struct {
+	iface reflect.Type
+	call  func(*encoder, reflect.Value) string
+	write func(*encoder, string)
 }
 
 // viaMethod prefers a type's own method to fallback. As in encoding/json, a
 // method on the pointer counts only for a value that has an address.
-func (r *Renderer) viaMethod(t, iface reflect.Type, method, fallback writer) writer {
-	if !gotype.Implements(t, iface) {
+func (r *Renderer) viaMethod(t reflect.Type, m method, fallback writer) writer {
+	if !gotype.Implements(t, m.iface) {
 		return fallback
 	}
-	onValue := t.Implements(iface)
+	onValue := t.Implements(m.iface)
 	holdsSecrets := r.types.Of(t).MayHoldSecrets()
 	opaque := t.Kind() == reflect.Struct && len(r.types.Of(t).Fields) == 0 // such as big.Int, which encoding/json would write as {}
 	return func(e *encoder, v reflect.Value) {
@@ -142,33 +149,44 @@ func (r *Renderer) viaMethod(t, iface reflect.Type, method, fallback writer) wri
 			fallback(e, v)
 			return
 		}
+		receiver := v
+		if v.CanAddr() {
+			receiver = v.Addr()
+		}
+		text := m.call(e, receiver)
 		known := e.secrets
 		if holdsSecrets { // the method knows nothing of our tags
-			e.fail(e.ctx.Err()) // values that point to each other are each walked whole
-			e.secrets = known.With(r.types.Secrets(v)...)
+			e.addSecrets(v, text)
 		}
-		if v.CanAddr() {
-			v = v.Addr()
-		}
-		method(e, v)
+		m.write(e, text)
 		e.secrets = known
 	}
 }
 
-func writeMarshaled(e *encoder, v reflect.Value) {
-	text, err := v.Interface().(json.Marshaler).MarshalJSON()
-	if err != nil {
-		e.fail(err)
-		return
-	}
-	written := unsafe.String(unsafe.SliceData(text), len(text)) // only read, and a copy could be 100 MB
-	if e.discriminator != nil {
-		written = e.discriminator.addTo(written)
-	}
-	e.raw(written)
+// addSecrets adds those of v, whose own method has made text.
+func (e *encoder) addSecrets(v reflect.Value, text string) {
+	e.fail(e.ctx.Err()) // values that point to each other are each walked whole
+	found, err := e.types.SecretsPrinted(v, text)
+	e.fail(err)
+	e.secrets = e.secrets.With(found...)
 }
 
-func writeText(e *encoder, v reflect.Value) { e.string(e.marshalText(v)) }
+func (e *encoder) marshalJSON(v reflect.Value) string {
+	text, err := v.Interface().(json.Marshaler).MarshalJSON()
+	e.fail(err)
+	return unsafe.String(unsafe.SliceData(text), len(text)) // only read, and a copy could be 100 MB
+}
+
+// marshaled writes what [encoder.marshalJSON] returned.
+func (e *encoder) marshaled(text string) {
+	if e.err != nil {
+		return
+	}
+	if e.discriminator != nil {
+		text = e.discriminator.addTo(text)
+	}
+	e.raw(text)
+}
 
 func (e *encoder) marshalText(v reflect.Value) string {
 	text, err := v.Interface().(encoding.TextMarshaler).MarshalText()
