@@ -21,6 +21,8 @@ type Checker struct {
 	types   *gotype.Index
 	traits  args.Traits
 
+	supplied map[reflect.Type]*suppliedStruct
+
 	showsValidateErrors bool
 }
 

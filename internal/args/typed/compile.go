@@ -66,7 +66,7 @@ func Compile(t reflect.Type, config Config) (checker *Checker, err error) {
 
 func newCompiler(config Config) *compiler {
 	types := gotype.NewIndex(config.Rules)
-	checker := &Checker{types: types, showsValidateErrors: config.ShowsValidateErrors}
+	checker := &Checker{types: types, showsValidateErrors: config.ShowsValidateErrors, supplied: map[reflect.Type]*suppliedStruct{}}
 	checker.traits.MayHang = config.Validator != nil
 	return &compiler{
 		Config: config, checker: checker, types: types, engines: enginesFor(config.Validator),
@@ -91,6 +91,8 @@ type compiler struct {
 	order   []*object              // the same, as they were met
 	open    map[reflect.Type]bool  // named lists, maps and unions being compiled
 	refs    map[reflect.Type]*node // the targets of kindRef
+
+	suppliedStructs []*object // they have only structRules
 
 	root     reflect.Type // the struct at the root
 	defs     definitions

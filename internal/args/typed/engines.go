@@ -93,7 +93,7 @@ func (o *object) structRulesOf(e *engine, f gotype.Field) *structRules {
 // connectValidators tells the validators what they cannot see in the source:
 // the rules that the option Tags added, and the plain values of converted types.
 func (c *compiler) connectValidators() {
-	for _, o := range c.order {
+	for _, o := range slices.Concat(c.order, c.suppliedStructs) {
 		for _, h := range o.structRules {
 			added := c.addedRules(h)
 			if h.engine.isUsers {
@@ -156,7 +156,11 @@ func (c *compiler) checkAddedRules(h *structRules, added map[string]string) {
 		needsUsers := func(one string) bool {
 			return one != "keys" && one != "endkeys" && (c.looksAtOthers(f.node, one) || isUsersRule(one))
 		}
-		if f != nil && f.node != nil && slices.ContainsFunc(strings.Split(tag, ","), needsUsers) {
+		if f == nil || tag == "" || tag == "-" {
+			continue
+		}
+		isSupplied := f.node == nil // so nothing else runs its rules
+		if isSupplied || slices.ContainsFunc(strings.Split(tag, ","), needsUsers) {
 			c.mistake("Tags", "your validator cannot see %s:%q on %s.%s; register it there with RegisterStructValidationMapRules", h.engine.tag, tag, h.typ, name)
 		}
 	}

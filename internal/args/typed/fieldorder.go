@@ -1,8 +1,10 @@
 package typed
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/go-playground/validator/v10"
@@ -48,21 +50,66 @@ func isMiscompared(t reflect.Type) bool {
 	return isOpaqueStruct(t) || t == gotype.Number || isList && gotype.Implements(t, gotype.TextUnmarshaler)
 }
 
-// prepareComparisons readies the engine for the rules in tag that compare n with another field, or says why it cannot.
-func prepareComparisons(at ruleSite, n *node, tag string) (mistake string) {
+// prepareComparisons readies the engine for a rule that may compare n with another field, or says why it cannot.
+func (at ruleSite) prepareComparisons(n *node, rule string) (mistake string) {
+	if at.n.kind != kindConverted {
+		return at.engine.prepareComparisons(n.typ, rule)
+	}
+	if at.engine.isUsers { // it knows nothing of the conversion
+		return at.engine.prepareComparisons(at.n.typ, rule)
+	}
 	// A column such as pgx's Date comes to validator as a string, of which it would compare the length.
-	isConvertedToText := at.n.kind == kindConverted && at.n.conversion.CallsMethods && n.kind == kindString
-	lacksOrder := isConvertedToText || isMiscompared(n.typ) && !gotype.HasOrder(n.typ)
-	for one := range strings.SplitSeq(tag, "|") {
-		name, _ := splitRule(one)
-		switch {
-		case ordersFields(name) && lacksOrder:
-			return fmt.Sprintf("the order of %s is not known; compare the fields in a Validate method", at.n.typ)
-		case fieldRelation(name) != "" && isMiscompared(n.typ):
-			at.engine.compareFieldsByValue()
-		}
+	isText := at.n.conversion.CallsMethods && n.kind == kindString
+	if isText && slices.ContainsFunc(ruleNames(rule), ordersFields) {
+		return orderUnknown(at.n.typ)
+	}
+	return at.engine.prepareComparisons(n.typ, rule)
+}
+
+// prepareComparisons readies the engine for the rules that compare a field of type t with another, or says why it cannot.
+func (e *engine) prepareComparisons(t reflect.Type, rules string) (mistake string) {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	names := ruleNames(rules)
+	compares := slices.ContainsFunc(names, func(name string) bool { return fieldRelation(name) != "" })
+	switch {
+	case !compares || !isMiscompared(t):
+	case e.isUsers && e.seesAsItIs(t): // it is not ours to change
+		return fmt.Sprintf("your validator cannot compare values of %s; "+
+			"give it a function for the type with RegisterCustomTypeFunc, or compare the fields in a Validate method", t)
+	case e.isUsers:
+	case slices.ContainsFunc(names, ordersFields) && !gotype.HasOrder(t):
+		return orderUnknown(t)
+	default:
+		e.compareFieldsByValue()
 	}
 	return ""
+}
+
+func orderUnknown(t reflect.Type) (mistake string) {
+	return fmt.Sprintf("the order of %s is not known; compare the fields in a Validate method", t)
+}
+
+// ruleNames returns the names of the rules on a field itself, and not on its items.
+func ruleNames(rules string) (names []string) {
+	for rule := range strings.FieldsFuncSeq(rules, func(r rune) bool { return r == ',' || r == '|' }) {
+		name, _ := splitRule(rule)
+		if name == "dive" {
+			break
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+// seesAsItIs reports whether the engine has no function that turns a value of t into another for its rules.
+func (e *engine) seesAsItIs(t reflect.Type) bool {
+	defer func() { _ = recover() }() // only such a function can panic
+	// With nothing to compare it to, the rule fails, and the failure has the type that it was given.
+	err := e.validator.VarWithValue(reflect.Zero(t).Interface(), nil, "eqfield")
+	failures, failed := errors.AsType[validator.ValidationErrors](err)
+	return failed && failures[0].Type() == t
 }
 
 // compareFieldsByValue replaces the engine's rules that compare two fields.

@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"math/big"
 	"net/netip"
+	"reflect"
 	"testing"
 	"time"
 
+	"github.com/go-playground/validator/v10"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -89,4 +91,25 @@ func TestValuesWithNoOrderAreOnlyEqualOrNot(t *testing.T) {
 	assert.Equal(t, "ran", transfer.Call(t.Context(), `{"from":"00aa","to":"00bb"}`).Text)
 	assert.Contains(t, transfer.Call(t.Context(), `{"from":"00aa","to":"00AA"}`).Text, "must not equal from")
 	assert.ErrorContains(t, comparing[span[hexID]]().Err(), "compare the fields in a Validate method")
+}
+
+func TestTheUsersValidatorMustKnowWhatItCompares(t *testing.T) {
+	ran := func(context.Context, span[wrappedTime]) (string, error) { return "ran", nil }
+	v := validator.New()
+	v.SetTagName("binding")
+	assert.ErrorContains(t, toolbelt.Func("compare", "Compare.", ran, toolbelt.Validator(v)).Err(), "RegisterCustomTypeFunc")
+
+	v.RegisterCustomTypeFunc(func(field reflect.Value) any { return field.Interface().(wrappedTime).Time }, wrappedTime{})
+	tool := toolbelt.Func("compare", "Compare.", ran, toolbelt.Validator(v))
+	require.NoError(t, tool.Err())
+	assert.Equal(t, "ran", tool.Call(t.Context(), `{"from":"2027-03-01T00:00:00Z","to":"2027-03-02T00:00:00Z"}`).Text)
+	assert.Contains(t, tool.Call(t.Context(), `{"from":"2027-03-02T00:00:00Z","to":"2027-03-01T00:00:00Z"}`).Text, "to: must be")
+
+	transfer := func(context.Context, struct {
+		From hexID `json:"from"`
+		To   hexID `json:"to" binding:"nefield=From"`
+	}) (string, error) {
+		return "ran", nil
+	}
+	assert.ErrorContains(t, toolbelt.Func("transfer", "Transfer.", transfer, toolbelt.Validator(v)).Err(), "cannot compare")
 }

@@ -133,6 +133,8 @@ type field struct {
 	defaultText  string
 	flatDefault  reflect.Value // valid when a copy of it shares no memory
 	needsFilling bool          // when absent, it still has defaults or rules inside
+
+	hasRulesInside bool // it is supplied, and holds a struct that has rules
 }
 
 // structRules is a struct, or a struct embedded in it, on which validator runs the

@@ -175,10 +175,8 @@ func (d *decoder) complete(o *object, p unsafe.Pointer, states []fieldState, own
 			return false
 		}
 	}
-	for i, value := range d.supplied[:min(len(d.supplied), len(o.hidden))] {
-		if value != nil {
-			o.set(o.hidden[i], p, reflect.ValueOf(value))
-		}
+	if o.hidden != nil && !d.supply(o, p) {
+		return false
 	}
 	return o.structRules == nil || d.runAllStructRules(o, reflect.NewAt(o.typ, p).Elem(), bad)
 }

@@ -219,8 +219,8 @@ func (c *compiler) applyRule(at ruleSite, n *node, tag string) {
 	if mistake == "" && !isOwn {
 		mistake = c.misfit(at.engine, n, at.f.Owner, tag)
 	}
-	if mistake == "" && !at.engine.isUsers {
-		mistake = prepareComparisons(at, n, tag)
+	if mistake == "" {
+		mistake = at.prepareComparisons(n, tag)
 	}
 	switch {
 	case mistake != "":

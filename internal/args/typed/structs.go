@@ -209,26 +209,6 @@ func (c *compiler) compileValue(o *object, f *field, site string) {
 	}
 }
 
-// hide keeps a host-supplied field out of the schema. Its own rules still run. Those inside a struct
-// do not: it may be a stored model, whose rules are for creating one, and whose links may form a cycle.
-func (c *compiler) hide(o *object, f *field, supplied reflect.Type, site string) {
-	if !supplied.AssignableTo(f.Type) {
-		c.mistake(site, "it is %s, but Supply(%q, ...) gives %s", f.Type, f.Name, supplied)
-	}
-	c.checker.traits.HasSecrets = c.checker.traits.HasSecrets || c.types.Of(f.Type).HoldsSecrets()
-	o.hidden = append(o.hidden, f)
-	for _, e := range c.engines {
-		tag := e.rulesIn(f.Tag)
-		if tag == "" {
-			continue
-		}
-		if mistake := e.probe(tag); mistake != "" {
-			c.mistake(site, "%s:%q: %s", e.tag, tag, mistake)
-		}
-		o.structRulesOf(e, f.Field).fields[f.GoName] = f
-	}
-}
-
 // setDefault gives f the default that the tag with this key has.
 func (c *compiler) setDefault(f *field, key string, value jsonx.Value) {
 	c.tag = key

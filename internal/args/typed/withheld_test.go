@@ -60,9 +60,9 @@ type storedUser struct {
 	Manager  *storedUser
 }
 
-func TestASuppliedModelIsTakenAsItIs(t *testing.T) {
+func TestASuppliedModelCanBeTakenAsItIs(t *testing.T) {
 	type order struct {
-		User *storedUser `json:"user" validate:"required"`
+		User *storedUser `json:"user" validate:"required,structonly"`
 	}
 	own := new(storedUser)
 	own.Manager = own

@@ -1,0 +1,224 @@
+package typed
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/go-playground/validator/v10"
+
+	"github.com/toolbelt/toolbelt/internal/gotype"
+)
+
+// A supplied value is the host's, and never was JSON, so it has no nodes. validator's
+// rules still hold in it. They run on one struct at a time, since validator would not
+// come back from a cycle, and would read parts that have no rule and may be in use.
+
+// A suppliedStruct is the rules of a struct type in a supplied value.
+type suppliedStruct struct {
+	rules []*structRules
+	inner []reflect.StructField // the fields that lead to further rules
+}
+
+// hide keeps a host-supplied field out of the schema.
+func (c *compiler) hide(o *object, f *field, supplied reflect.Type, site string) {
+	if !supplied.AssignableTo(f.Type) {
+		c.mistake(site, "it is %s, but Supply(%q, ...) gives %s", f.Type, f.Name, supplied)
+	}
+	c.checker.traits.HasSecrets = c.checker.traits.HasSecrets || c.types.Of(f.Type).HoldsSecrets()
+	o.hidden = append(o.hidden, f)
+	for _, e := range c.engines {
+		tag := e.rulesIn(f.Tag)
+		if tag != "" {
+			c.checkSuppliedRules(e, f.Type, tag, site)
+		}
+		if readsOtherTag := e.tag == ""; tag != "" || readsOtherTag {
+			o.structRulesOf(e, f.Field).fields[f.GoName] = f
+		}
+	}
+	f.hasRulesInside = looksInside(f.Tag) && c.leadsToRules(supplied, map[reflect.Type]bool{})
+	if f.hasRulesInside {
+		c.compileSupplied(structIn(supplied), site)
+	}
+}
+
+// checkSuppliedRules finds what is wrong with the rules in tag, for a value of type t.
+func (c *compiler) checkSuppliedRules(e *engine, t reflect.Type, tag, site string) {
+	mistake := e.probe(tag)
+	if mistake == "" {
+		mistake = e.prepareComparisons(t, tag)
+	}
+	if mistake != "" {
+		c.mistake(site, "%s:%q: %s", e.tag, tag, mistake)
+	}
+}
+
+// structIn returns the struct that t is, points to or holds as its items, or nil.
+func structIn(t reflect.Type) reflect.Type {
+	seen := map[reflect.Type]bool{} // a list may hold itself
+	for !seen[t] {
+		seen[t] = true
+		switch t.Kind() {
+		case reflect.Struct:
+			return t
+		case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+			t = t.Elem()
+		}
+	}
+	return nil
+}
+
+// looksInside reports whether a field's tag lets the rules inside its value count.
+func looksInside(tag reflect.StructTag) bool {
+	return !slices.ContainsFunc(ruleTags, func(key string) bool {
+		rules := strings.Split(tag.Get(key), ",")
+		return rules[0] == "-" || slices.Contains(rules, "structonly") || slices.Contains(rules, "nostructlevel")
+	})
+}
+
+// validatedFields returns the fields of the struct t that validator reads, with the tags that count.
+func (c *compiler) validatedFields(t reflect.Type) (fields []reflect.StructField) {
+	for f := range t.Fields() {
+		if f.IsExported() || f.Anonymous {
+			f.Tag = c.types.Tag(t, f)
+			fields = append(fields, f)
+		}
+	}
+	return fields
+}
+
+func (c *compiler) leadsToRules(t reflect.Type, seen map[reflect.Type]bool) bool {
+	t = structIn(t)
+	if t == nil || seen[t] {
+		return false
+	}
+	seen[t] = true
+	return slices.ContainsFunc(c.validatedFields(t), func(f reflect.StructField) bool {
+		return hasValidatorRules(f.Tag) || looksInside(f.Tag) && c.leadsToRules(f.Type, seen)
+	})
+}
+
+// compileSupplied prepares the rules of the struct t, and of those inside it.
+func (c *compiler) compileSupplied(t reflect.Type, site string) {
+	if c.checker.supplied[t] != nil {
+		return
+	}
+	s := new(suppliedStruct)
+	c.checker.supplied[t] = s
+	if c.types.Of(t).Guarded {
+		c.mistake(site, `%s has rules and a lock, so it cannot be checked safely; supply plain data, or tag the field validate:"-"`, t)
+	}
+	own := &object{typ: t}
+	for _, f := range c.validatedFields(t) {
+		declared := gotype.Field{Owner: t, GoName: f.Name, Index: f.Index}
+		for _, e := range c.engines {
+			if tag := e.rulesIn(f.Tag); tag != "" {
+				c.checkSuppliedRules(e, f.Type, tag, siteOf(declared, site))
+				own.structRulesOf(e, declared).fields[f.Name] = &field{Field: declared}
+			}
+		}
+		if looksInside(f.Tag) && c.leadsToRules(f.Type, map[reflect.Type]bool{}) {
+			s.inner = append(s.inner, f)
+			c.compileSupplied(structIn(f.Type), site)
+		}
+	}
+	s.rules = own.structRules
+	c.suppliedStructs = append(c.suppliedStructs, own)
+}
+
+// supply sets the fields that the host fills, and reports whether their values keep the rules inside them.
+func (d *decoder) supply(o *object, p unsafe.Pointer) bool {
+	for i, value := range d.supplied[:min(len(d.supplied), len(o.hidden))] {
+		if value == nil {
+			continue
+		}
+		f, v := o.hidden[i], reflect.ValueOf(value)
+		o.set(f, p, v)
+		if !f.hasRulesInside || isLeftOut(f.Tag, v) {
+			continue
+		}
+		check := suppliedCheck{decoder: d, seen: map[variable]bool{}}
+		if failure := check.firstFailure(v); failure != nil {
+			d.err = fmt.Errorf(`in the supplied argument %s, %s breaks its rule %q; if such rules are not meant for it, tag %s validate:"-"`,
+				f.Name, failure.StructNamespace(), tagOf(failure), f.GoName)
+			return false
+		}
+	}
+	return true
+}
+
+// isLeftOut reports whether v is zero, and its field's tag excuses that.
+func isLeftOut(tag reflect.StructTag, v reflect.Value) bool {
+	excusesZero := func(key string) bool {
+		first, _, _ := strings.Cut(tag.Get(key), ",")
+		return first == "omitempty" || first == "omitzero"
+	}
+	return slices.ContainsFunc(ruleTags, excusesZero) && v.IsZero()
+}
+
+// A suppliedCheck is one pass over a supplied value.
+type suppliedCheck struct {
+	decoder *decoder
+	seen    map[variable]bool
+}
+
+// A variable is a struct, or the items of a list or map, that a cycle can lead back to.
+type variable struct {
+	address unsafe.Pointer
+	typ     reflect.Type
+	length  int
+}
+
+func (c *suppliedCheck) firstFailure(v reflect.Value) validator.FieldError {
+	switch {
+	case v.Kind() == reflect.Struct:
+		return c.inStruct(v)
+	case v.Kind() != reflect.Array && (v.IsNil() || c.revisits(v)):
+		return nil
+	case v.Kind() == reflect.Pointer:
+		return c.firstFailure(v.Elem())
+	}
+	for _, item := range v.Seq2() {
+		if failure := c.firstFailure(item); failure != nil {
+			return failure
+		}
+	}
+	return nil
+}
+
+func (c *suppliedCheck) revisits(v reflect.Value) bool {
+	at := variable{address: v.UnsafePointer(), typ: v.Type()}
+	if v.Kind() == reflect.Slice {
+		at.length = v.Len()
+	}
+	was := c.seen[at]
+	c.seen[at] = true
+	return was
+}
+
+func (c *suppliedCheck) inStruct(v reflect.Value) validator.FieldError {
+	if !v.CanAddr() {
+		v = gotype.Addressable(v)
+	}
+	pointer := reflect.NewAt(v.Type(), v.Addr().UnsafePointer()) // it may be embedded and unexported
+	s := c.decoder.checker.supplied[v.Type()]
+	for _, h := range s.rules {
+		err := h.engine.validator.StructFilteredCtx(c.decoder.ctx, pointer.Interface(), h.skip)
+		if failures, failed := errors.AsType[validator.ValidationErrors](err); failed {
+			return failures[0]
+		}
+	}
+	for _, f := range s.inner {
+		inner := pointer.Elem().FieldByIndex(f.Index)
+		if isLeftOut(f.Tag, inner) {
+			continue
+		}
+		if failure := c.firstFailure(inner); failure != nil {
+			return failure
+		}
+	}
+	return nil
+}

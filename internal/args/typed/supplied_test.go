@@ -1,0 +1,86 @@
+package typed_test
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"sync"
+	"testing"
+
+	"github.com/go-playground/validator/v10"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+)
+
+type tenancy struct {
+	Tenant string `validate:"required"`
+}
+
+type staffMember struct {
+	tenancy
+	Mail    string `binding:"omitempty,email"`
+	Boss    *staffMember
+	Team    []*staffMember
+	Offices map[string]tenancy
+	Former  tenancy `validate:"omitempty"`
+	Draft   tenancy `validate:"-"`
+	Client  *http.Client
+	Spent   json.Number
+	Budget  json.Number `validate:"omitempty,gtefield=Spent"`
+}
+
+type withUser[T any] struct {
+	User T `json:"user" toolbelt:"host"`
+}
+
+func supplying[T any](value T, opts ...toolbelt.Option) *toolbelt.Callable {
+	opts = append(opts, toolbelt.Supply("user", func(context.Context) (T, error) { return value, nil }))
+	return toolbelt.Func("act", "Act.", func(context.Context, withUser[T]) (string, error) { return "ran", nil }, opts...)
+}
+
+func TestTheRulesInsideASuppliedValueHold(t *testing.T) {
+	for broken, change := range map[string]func(*staffMember){
+		`tenancy.Tenant breaks its rule "required"`: func(m *staffMember) { m.Tenant = "" },
+		`Mail breaks its rule "email"`:              func(m *staffMember) { m.Mail = "ann" },
+		`Tenant breaks`:                             func(m *staffMember) { m.Boss.Team = append(m.Boss.Team, nil, new(staffMember)) },
+		`Tenant breaks its`:                         func(m *staffMember) { m.Offices = map[string]tenancy{"a.b[": {}} },
+		`Budget breaks`:                             func(m *staffMember) { m.Spent, m.Budget = "10", "9.5" },
+	} {
+		ann := &staffMember{tenancy: tenancy{"t1"}, Client: http.DefaultClient, Spent: "9.5", Budget: "10"}
+		ann.Boss = &staffMember{tenancy: tenancy{"t1"}, Team: []*staffMember{ann}}
+		tool := supplying(ann)
+		require.NoError(t, tool.Err())
+		require.Equal(t, "ran", tool.Call(t.Context(), "{}").Text, "its links form a cycle")
+
+		change(ann)
+		res := tool.Call(t.Context(), "{}")
+		assert.Equal(t, toolbelt.StatusSkipped, res.Status)
+		assert.ErrorContains(t, res.Err, broken)
+		assert.NotContains(t, res.Text, "breaks")
+	}
+}
+
+func TestSuppliedValuesOfOtherShapes(t *testing.T) {
+	statusOf := func(tool *toolbelt.Callable) string { return tool.Call(t.Context(), "{}").Status.String() }
+	assert.Equal(t, "skipped", statusOf(supplying(tenancy{})))
+	assert.Equal(t, "skipped", statusOf(supplying([1]tenancy{})))
+	assert.Equal(t, "skipped", statusOf(supplying(tenancy{}, toolbelt.Validator(validator.New()))))
+	assert.Equal(t, "skipped", statusOf(supplying(tenancy{"t"}, toolbelt.Tags[tenancy](map[string]string{"Tenant": `validate:"min=2"`}))))
+	assert.Equal(t, "ok", statusOf(supplying((*tenancy)(nil))))
+	assert.Equal(t, "ok", statusOf(supplying(tenancy{}, toolbelt.Tags[withUser[tenancy]](map[string]string{"User": `validate:"-"`}))))
+}
+
+func TestRulesInASuppliedValueThatCannotRunAreMistakes(t *testing.T) {
+	type session struct {
+		sync.Mutex
+		ID string `validate:"required"`
+	}
+	assert.ErrorContains(t, supplying(new(session)).Err(), "has rules and a lock")
+
+	type booking struct {
+		Day string `binding:"bookable"`
+	}
+	assert.ErrorContains(t, supplying(booking{}).Err(), `booking.Day: binding:"bookable": there is no rule`)
+}
