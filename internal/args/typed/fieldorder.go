@@ -107,7 +107,8 @@ func ruleNames(rules string) (names []string) {
 func (e *engine) seesAsItIs(t reflect.Type) bool {
 	defer func() { _ = recover() }() // only such a function can panic
 	// With nothing to compare it to, the rule fails, and the failure has the type that it was given.
-	err := e.validator.VarWithValue(reflect.Zero(t).Interface(), nil, "eqfield")
+	// The value is in a list because validator would apply the rule to the fields of a lone struct.
+	err := e.validator.VarWithValue([]any{reflect.Zero(t).Interface()}, nil, "dive,eqfield")
 	failures, failed := errors.AsType[validator.ValidationErrors](err)
 	return failed && failures[0].Type() == t
 }
