@@ -3,6 +3,8 @@
 //
 // [LangChain] and [AgentFramework] take the tools that the registry lists now. A
 // failed call is returned as text, since an error would end the run or hide the reason.
+// After a write that did not succeed, later writes of the reply do not run. The next
+// reply begins when the framework reads the descriptions, so make a list for each run.
 //
 // Three names serve every adapter, those in contrib too. [WithKeys] keeps a run that
 // is started again from repeating a write. [Paused] is how a loop stops for approval,
@@ -35,8 +37,9 @@ func Text(res toolbelt.Result) string {
 
 // A tool is what both frameworks' tools have in common.
 type tool struct {
-	reg  *toolbelt.Registry
-	spec toolbelt.Spec
+	reg     *toolbelt.Registry
+	spec    toolbelt.Spec
+	replies *replies // of the whole list
 
 	hasNamesake bool // the framework takes another tool's name for this one's
 }
@@ -44,8 +47,9 @@ type tool struct {
 // wrapAll returns the tools that reg lists now, each as one framework's type.
 func wrapAll[T ~struct{ tool }](reg *toolbelt.Registry) []T {
 	var tools []T
+	shared := &replies{failures: map[agentRun]*failure{}}
 	for _, spec := range reg.Specs() {
-		tools = append(tools, T{tool{reg: reg, spec: spec}})
+		tools = append(tools, T{tool{reg: reg, spec: spec, replies: shared}})
 	}
 	return tools
 }
@@ -66,7 +70,7 @@ func (t tool) call(ctx context.Context, args string) string {
 		call.Problem = RoundedProblem(args)
 	}
 	call.IdempotencyKey = Key(ctx, t.spec, call)
-	return Text(t.reg.Call(ctx, call))
+	return Text(t.replies.call(ctx, t.reg, t.spec, call))
 }
 
 // A LangChainTool is a tools.Tool of github.com/tmc/langchaingo.
@@ -89,6 +93,7 @@ func LangChain(reg *toolbelt.Registry) []LangChainTool {
 // Description includes the input schema, of which langchaingo's agents would
 // otherwise tell the model nothing.
 func (t LangChainTool) Description() string {
+	t.replies.begin()
 	return t.spec.Description + "\nThe input is one JSON object that meets this schema: " + string(t.spec.InputSchema)
 }
 
@@ -106,7 +111,10 @@ func AgentFramework(reg *toolbelt.Registry) []AgentFrameworkTool {
 }
 
 // Description returns the tool's description.
-func (t AgentFrameworkTool) Description() string { return t.spec.Description }
+func (t AgentFrameworkTool) Description() string {
+	t.replies.begin()
+	return t.spec.Description
+}
 
 // Schema returns the input schema, as a [encoding/json.RawMessage] that the caller may change.
 func (t AgentFrameworkTool) Schema() any { return slices.Clone(t.spec.InputSchema) }
