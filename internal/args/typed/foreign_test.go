@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/url"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -116,7 +117,9 @@ func TestBothTagsRunWhicheverTheValidatorReads(t *testing.T) {
 	for _, tag := range []string{"validate", "binding", "rules"} {
 		v := validator.New()
 		v.SetTagName(tag)
+		v.RegisterCustomTypeFunc(func(field reflect.Value) any { return field.Interface().(sql.Null[int]).V }, sql.Null[int]{})
 		tool := mirror[span](toolbelt.Validator(v))
+		assert.Contains(t, answer(t, tool, `{"from":1,"to":2,"step":1,"last":3}`), `"step":1`, tag)
 		assert.Regexp(t, "(?s)to: must be greater than from.*last: must be greater than to|last: must.*to: must", answer(t, tool, `{"from":3,"to":2,"last":1}`), tag)
 	}
 	assert.Contains(t, answer(t, mirror[span](), `{"from":1,"to":2,"step":2,"last":3}`), "step: must be less than to")
