@@ -100,6 +100,10 @@ type Approval struct {
 	// and supplied values included. It is for an [Approver] that keeps approvals by
 	// itself. Whoever reads it can test guesses at those secrets.
 	Digest string `json:"-"`
+
+	// LastDenial is for such an approver too. It names the latest denial of a call with the
+	// same idempotency key, or is empty. A new name voids what was approved under an older one.
+	LastDenial string `json:"-"`
 }
 
 // A Decision answers an [Approval]. The zero Decision denies it.

@@ -249,3 +249,34 @@ func TestParkedCallNeedsNothingFromTheStore(t *testing.T) {
 	assert.Equal(t, "paid by a new tool with a new store", s.play(t)[0].Text)
 	assert.Len(t, s.reviewed, 1)
 }
+
+func TestAKeyedCallIsApprovedAndRunsOnce(t *testing.T) {
+	t.Parallel()
+	b, s := newBank(t)
+	s.calls[0].IdempotencyKey = "payment-1"
+	s.review = approve
+	assert.Contains(t, s.play(t)[0].Text, "paid 5")
+	assert.True(t, s.play(t)[0].Reused)
+	assert.Len(t, s.reviewed, 1)
+	assert.EqualValues(t, 1, b.paid.Load())
+}
+
+func TestADenialInAnotherWorkflowVoidsAnApprovalOfTheSameKey(t *testing.T) {
+	t.Parallel()
+	deny := func(a toolbelt.Approval) []temporal.Decision { return []temporal.Decision{{ID: a.ID}} }
+	for want, second := range map[string]func(toolbelt.Approval) []temporal.Decision{"denied": deny, "ok": approve} {
+		b, s := newBank(t)
+		s.calls[0].IdempotencyKey = "payment-1"
+		s.review = func(a toolbelt.Approval) []temporal.Decision {
+			if len(s.reviewed) > 1 {
+				assert.Zero(t, b.paid.Load())
+				return second(a)
+			}
+			twin := &scene{tools: s.tools, calls: s.calls, review: deny}
+			assert.Equal(t, "denied", statuses(twin.play(t)))
+			return approve(a)
+		}
+		assert.Equal(t, want, statuses(s.play(t)))
+		assert.Len(t, s.reviewed, 2, "the reviewer is asked again")
+	}
+}

@@ -40,7 +40,11 @@ func (t *Tools) callApproved(ctx context.Context, req *request) toolbelt.Result 
 }
 
 func (g *grant) covers(a *toolbelt.Approval) bool {
-	return g != nil && time.Now().Before(g.Expires) && g.Terms == terms(a)
+	if g == nil {
+		return false
+	}
+	wasDeniedSince := a.LastDenial != "" && a.LastDenial != g.LastDenial // in another workflow
+	return time.Now().Before(g.Expires) && g.Terms == terms(a) && !wasDeniedSince
 }
 
 // decide voids a grant if the input has changed where the reviewer cannot see
@@ -60,5 +64,8 @@ func terms(a *toolbelt.Approval) string {
 // ask has an id of its own. With the registry's, a reader of the history could
 // run the call a second time through [toolbelt.Registry.Resume].
 func ask(a *toolbelt.Approval) *question {
-	return &question{ID: rand.Text(), Version: a.Version, Tool: a.Tool, Label: a.Label, Args: string(a.Args), Terms: terms(a), Input: a.Digest, Lifetime: time.Until(a.Expires)}
+	return &question{
+		ID: rand.Text(), Version: a.Version, Tool: a.Tool, Label: a.Label, Args: string(a.Args),
+		Terms: terms(a), Input: a.Digest, LastDenial: a.LastDenial, Lifetime: time.Until(a.Expires),
+	}
 }

@@ -126,7 +126,7 @@ func (d *desk) close(c *openCase) {
 
 // await returns the grant for a question, or else the reply that ends its call.
 func (s *Session) await(ctx workflow.Context, p plan, req *request, q *question) (*grant, reply, error) {
-	g := grant{Terms: q.Terms, Input: q.Input, Expires: workflow.Now(ctx).Add(q.Lifetime).UTC()}
+	g := grant{Terms: q.Terms, Input: q.Input, LastDenial: q.LastDenial, Expires: workflow.Now(ctx).Add(q.Lifetime).UTC()}
 	c := &openCase{approval: toolbelt.Approval{
 		Version: q.Version, ID: q.ID, Tool: q.Tool, CallID: string(req.ID), Caller: string(req.Caller),
 		Label: q.Label, Args: json.RawMessage(q.Args), Expires: g.Expires,

@@ -94,6 +94,8 @@ type grant struct {
 	Terms   string    `json:"terms"`
 	Expires time.Time `json:"expires"`
 	Input   string    `json:"input,omitempty"` // the approval's Digest
+
+	LastDenial string `json:"lastDenial,omitempty"` // of its idempotency key, when it was asked for
 }
 
 // A question is an approval that a worker asks for.
@@ -106,6 +108,8 @@ type question struct {
 	Terms    string        `json:"terms"`
 	Input    string        `json:"input,omitempty"`
 	Lifetime time.Duration `json:"lifetime"`
+
+	LastDenial string `json:"lastDenial,omitempty"`
 }
 
 // A reply is the part of a result that is safe to keep.

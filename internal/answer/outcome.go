@@ -100,6 +100,8 @@ type Approval struct {
 	Expires time.Time
 	Trace   string
 	Digest  string `json:"-"`
+
+	LastDenial string `json:"-"`
 }
 
 // Succeeded reports whether the tool did its work, even if its result cannot be shown.

@@ -95,7 +95,7 @@ func (t *Tool) approve(ctx context.Context, c *Call, next handler) answer.Outcom
 func (t *Tool) deny(ctx context.Context, c *Call, a *answer.Approval, reason string) answer.Outcome {
 	bounded, cancel := c.inTime(ctx)
 	defer cancel()
-	if err := t.recordDenial(bounded, c.Key, a); err != nil {
+	if err := t.recordDenial(bounded, c.Key, a.Expires); err != nil {
 		return c.failed(ctx, err)
 	}
 	return c.Voice.Denied(reason)
@@ -132,17 +132,15 @@ type askedRecord struct {
 type question struct {
 	key    string
 	stored []byte
-
-	lastDenial string // when the call came
 }
 
-// lookUp answers the call if its key is parked already. fresh has the arguments as they are shown.
+// lookUp answers the call if its key is parked already. fresh has what an approval is stored without, and gets its LastDenial here.
 func (q *question) lookUp(ctx context.Context, t *Tool, c *Call, fresh *answer.Approval) (stopped answer.Outcome, ok bool) {
 	bounded, cancel := c.inTime(ctx)
 	defer cancel()
 	asked, err := q.load(bounded, t, c)
 	if err == nil {
-		q.lastDenial, err = t.lastDenial(bounded, c.Key)
+		fresh.LastDenial, err = t.lastDenial(bounded, c.Key)
 	}
 	switch {
 	case err != nil:
@@ -156,7 +154,7 @@ func (q *question) lookUp(ctx context.Context, t *Tool, c *Call, fresh *answer.A
 	if !store.Unseal(q.secret(c), "", asked.Sealed, earlier) {
 		return stopped, true
 	}
-	earlier.Args = fresh.Args
+	earlier.Args, earlier.Digest, earlier.LastDenial = fresh.Args, fresh.Digest, fresh.LastDenial
 	parked, _, err := store.Load[parkedRecord](bounded, t.Store, approvalKey(earlier))
 	switch {
 	case err != nil:
@@ -167,7 +165,7 @@ func (q *question) lookUp(ctx context.Context, t *Tool, c *Call, fresh *answer.A
 		return stopped, true
 	}
 	var call parkedCall
-	if !store.Unseal(earlier.ID, terms(earlier), parked.Sealed, &call) || call.isVoidedBy(q.lastDenial) {
+	if !store.Unseal(earlier.ID, terms(earlier), parked.Sealed, &call) || call.isVoidedBy(fresh.LastDenial) {
 		return stopped, true
 	}
 	return c.Voice.Waiting(earlier), false

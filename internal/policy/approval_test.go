@@ -239,7 +239,7 @@ func TestOneKeyHasOneApproval(t *testing.T) {
 		reg = registry(t, with(parking), r.tool())
 		first = *reg.Call(as(t, "ann"), call).Parked
 		second = *reg.Call(as(t, "ann"), call).Parked
-		require.Equal(t, first.ID, second.ID)
+		require.Equal(t, first, second)
 		return reg, first, second
 	}
 	t.Run("approved", func(t *testing.T) {

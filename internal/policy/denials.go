@@ -31,14 +31,14 @@ func (t *Tool) denialKey(ctx context.Context, key string) string {
 	return store.Denial.Key(t.Name, store.Caller(ctx), key, t.Origin.Namespace)
 }
 
-// recordDenial notes that a, an approval of a call with this key, is denied. It must
-// come before a is used up, or a crash between the two would leave the others open.
-func (t *Tool) recordDenial(ctx context.Context, key string, a *answer.Approval) error {
+// recordDenial notes that a call with this key is denied, under an approval that ends at expires.
+// It must come before that is used up, or a crash between the two would leave the others open.
+func (t *Tool) recordDenial(ctx context.Context, key string, expires time.Time) error {
 	if key == "" {
 		return nil
 	}
 	own := denial{ID: rand.Text(), Origin: t.Origin}
-	lifetime := max(t.Approval.Lifetime, time.Until(a.Expires))
+	lifetime := max(t.Approval.Lifetime, time.Until(expires))
 	_, err := store.Edit(ctx, t.Store, t.denialKey(ctx, key), lifetime, func(r *denialRecord) bool {
 		r.Denials = slices.DeleteFunc(r.Denials, func(d denial) bool { return d.Origin == own.Origin })
 		r.Denials = append(r.Denials, own)
@@ -48,6 +48,15 @@ func (t *Tool) recordDenial(ctx context.Context, key string, a *answer.Approval)
 		return fmt.Errorf("recording the denial: %w", err)
 	}
 	return nil
+}
+
+// noteDenialByMiddleware records out if it denies a keyed call before the approver could be asked.
+func (t *Tool) noteDenialByMiddleware(ctx context.Context, c *Call, out *answer.Outcome) {
+	isResumed := c.Ticket != nil // and may have been stopped for who resumes it
+	if out.Status != answer.Denied || isResumed || !t.Approval.MayBeNeeded() {
+		return
+	}
+	store.Insist(ctx, func(ctx context.Context) bool { return t.recordDenial(ctx, c.Key, time.Now()) == nil })
 }
 
 // lastDenial returns the id of the last denial of the tool's calls with this key, or "".

@@ -32,6 +32,13 @@ func TestADenialVoidsEveryOpenApprovalOfItsKey(t *testing.T) {
 		"by Resume": func(s *shop, turn storedTurn) {
 			s.replica().Resume(s.t.Context(), *turn.Results[0].Parked, toolbelt.Deny(""))
 		},
+		"by middleware": func(s *shop, _ storedTurn) {
+			s.replica(toolbelt.Use(func(toolbelt.Handler) toolbelt.Handler {
+				return func(context.Context, *toolbelt.Request) toolbelt.Result {
+					return toolbelt.Result{Status: toolbelt.StatusDenied}
+				}
+			})).CallAll(s.t.Context(), keyedTurn("charge"))
+		},
 		"by the approver": func(s *shop, _ storedTurn) {
 			reg := registry(s.t, with(toolbelt.UseStore(s.store), deciding(toolbelt.Deny(""))), named("charge", hang, toolbelt.Destructive()))
 			reg.CallAll(s.t.Context(), keyedTurn("charge"))

@@ -69,7 +69,7 @@ func (t *Tool) writeParked(ctx context.Context, c *Call, a *answer.Approval, q *
 	case id.host.Guarded:
 		return errLiveValue
 	}
-	call := parkedCall{Args: c.Args.Text, inputDigest: id.digest(), Origin: &t.Origin, MadeBy: c.MadeBy, Key: c.Key, AfterDenial: q.lastDenial}
+	call := parkedCall{Args: c.Args.Text, inputDigest: id.digest(), Origin: &t.Origin, MadeBy: c.MadeBy, Key: c.Key, AfterDenial: a.LastDenial}
 	if !utf8.ValidString(c.Key) {
 		call.Key, call.BinaryKey = "", []byte(c.Key)
 	}
@@ -155,7 +155,7 @@ func (k *Ticket) decline(d Decision) Refusal {
 		if d.Verdict == Park {
 			return v.Waiting(new(k.Approval))
 		}
-		if err := k.tool.recordDenial(ctx, k.Key(), &k.Approval); err != nil {
+		if err := k.tool.recordDenial(ctx, k.Key(), k.Approval.Expires); err != nil {
 			return k.unanswered(err)(ctx, v)
 		}
 		if _, refusal := k.answer(ctx, false); refusal != nil {

@@ -14,6 +14,7 @@ func (t *Tool) Reconcile(ctx context.Context, c *Call, out *answer.Outcome) {
 	if out.Succeeded() || out.MayHaveRunBefore() {
 		return
 	}
+	t.noteDenialByMiddleware(ctx, c, out)
 	isRepeat := c.Batch != nil && c.Batch.isRepeat
 	if isRepeat && out.IsHeld() { // all who resume a turn agree on that
 		return
