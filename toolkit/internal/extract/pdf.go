@@ -168,7 +168,7 @@ func pdfPage(reader pdfium.Pdfium, layout *pdfLayout, page requests.Page) ([]pdf
 	if drawing.isPicture && 0 < len(lines) && len(lines) <= maxStampLines {
 		additions = append(additions, "[Most of this page is a picture, such as a scan, which is not read.]")
 	}
-	if t.hasUncertainColumns(lines) || t.mayJoinNumbers(lines) {
+	if t.hasUncertainColumns(lines) || t.mayJoinNumbers(lines) || t.hasJoinedCells(lines) {
 		additions = append(additions, uncertainColumns)
 	}
 	return append(layout.page(lines, float64(t.frame.height)), pdfBlock{text: "\n" + strings.Join(additions, "\n")}), nil

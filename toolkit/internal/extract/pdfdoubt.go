@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -18,6 +19,8 @@ var (
 	sentence       = regexp.MustCompile(`(?:\pL{2}\S* +){2}\pL{2}`)
 	// figures matches numbers with nothing between them, and the label that they may touch.
 	figures = regexp.MustCompile(`^(?:\pL*\p{Ll})?[-+(\p{Sc}]*(?:\d[-+.,/%()\p{Sc}]*){2,}\d[%)\p{Sc}]?$`)
+	// joinedAmounts matches two amounts with nothing between them, such as 1,234.505,678.90, which no one number looks like.
+	joinedAmounts = regexp.MustCompile(`\d,\d{3}\.\d{3,5}(?:,\d{3})*\.\d\d|\d\.\d{3},\d{3,5}(?:\.\d{3})*,\d\d`)
 )
 
 // hasUncertainColumns reports whether a line seems to have cells that were not told apart, going by a row next to it.
@@ -46,9 +49,16 @@ func (t *pdfText) joinsCells(line, row pdfLine) bool {
 		cell := row.phrases[first]
 		isNear := max(p.bottom-cell.top, cell.bottom-p.top) < p.height()
 		hasParts := len(p.runs) > 1 && len(row.phrases) >= leastColumns || wordWithNumber.MatchString(p.text())
-		mayBeTwoValues := t.drawsByLetter && hasParts || onlyNumbers.MatchString(p.text())
+		mayBeTwoValues := t.drawsByLetter && hasParts && !isProse(line.text) && !isProse(row.text) || onlyNumbers.MatchString(p.text())
 		return isNear && mayBeTwoValues
 	})
+}
+
+// isProse reports whether a line has more words that start with a small letter than a tight table has room for.
+func isProse(line string) bool {
+	const leastWords = 7
+	words := slices.DeleteFunc(strings.Fields(line), func(word string) bool { return !startsWith(word, unicode.IsLower) })
+	return len(words) >= leastWords
 }
 
 // A placedLine is a line before its words are joined into phrases.
@@ -79,7 +89,7 @@ func (t *pdfText) mayJoinNumbers(lines []pdfLine) bool {
 				continue
 			}
 			bridges := func(row placedLine) bool { return word.bridges(row.words, isSentence) }
-			if t.hasGapInDigits(word) || slices.ContainsFunc(t.placed[max(y-1, 0):min(y+2, len(t.placed))], bridges) {
+			if joinedAmounts.MatchString(word.text()) || t.hasGapInDigits(word) || slices.ContainsFunc(t.placed[max(y-1, 0):min(y+2, len(t.placed))], bridges) {
 				return true
 			}
 		}
@@ -118,7 +128,9 @@ func (word placedWord) bridges(row []placedWord, isInSentence bool) bool {
 	for x := 1; x < len(row); x++ {
 		left, right := row[x-1], row[x]
 		isNear := max(word.bottom-left.top, left.bottom-word.top) < word.height()
-		if isNear && word.overlaps(left.band) && word.overlaps(right.band) && right.left-left.right > leastGap {
+		reachesBoth := word.overlaps(left.band) && word.overlaps(right.band)
+		coversOne := word.left-slack < left.left || right.right < word.right+slack // a cell is narrower than its value there
+		if isNear && reachesBoth && coversOne && right.left-left.right > leastGap {
 			return true
 		}
 	}

@@ -94,8 +94,13 @@ func boundsOf(reader pdfium.Pdfium, object references.FPDF_PAGEOBJECT) structs.F
 // divide reports whether a rule runs through the gap between two characters of a line.
 func (rules pdfRules) divide(before, after phrase) bool {
 	gap := band{before.right, after.left}
-	middle := float32(before.bottom+before.top) / 2
-	return gap.width() > slack && slices.ContainsFunc(rules, func(rule structs.FPDF_FS_RECTF) bool {
+	return gap.width() > slack && rules.runThrough(gap, before)
+}
+
+// runThrough reports whether a rule runs through a gap, however narrow, at the height of a word.
+func (rules pdfRules) runThrough(gap band, word phrase) bool {
+	middle := float32(word.bottom+word.top) / 2
+	return slices.ContainsFunc(rules, func(rule structs.FPDF_FS_RECTF) bool {
 		return rule.Bottom < middle && middle < rule.Top && gap.left < float64(rule.Right) && float64(rule.Left) < gap.right
 	})
 }

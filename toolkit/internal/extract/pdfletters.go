@@ -27,6 +27,18 @@ type letter struct {
 	offset int // within the word
 }
 
+// letters returns those of a word that starts at index.
+func (t *pdfText) letters(word string, index int) []letter {
+	var letters []letter
+	for offset, r := range word {
+		if string(r) != filler {
+			letters = append(letters, letter{band: t.box(index).band, r: r, offset: offset})
+		}
+		index += utf16.RuneLen(r)
+	}
+	return letters
+}
+
 // placesExactly reports whether a file is Chromium's, which does not round the places of letters.
 func placesExactly(reader pdfium.Pdfium, document references.FPDF_DOCUMENT) bool {
 	producer, err := reader.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: document, Tag: "Producer"})
@@ -58,13 +70,7 @@ func (t *pdfText) letterPieces(word string, index int) []piece {
 	if !mayBeValues.MatchString(word) {
 		return []piece{{text: word}}
 	}
-	var letters []letter
-	for offset, r := range word {
-		if string(r) != filler {
-			letters = append(letters, letter{band: t.box(index).band, r: r, offset: offset})
-		}
-		index += utf16.RuneLen(r)
-	}
+	letters := t.letters(word, index)
 	pieces := []piece{{text: word}}
 	start := 0
 	for i := 1; i < len(letters); i++ {

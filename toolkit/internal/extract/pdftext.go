@@ -64,6 +64,9 @@ func (t *pdfText) lines(page requests.Page, drawing pdfDrawing) ([]pdfLine, erro
 	if t.tags.cells == 0 {
 		t.rules = drawing.rules
 	}
+	if t.tags.cells == 0 && t.isExact { // Chromium tags a table that has no headings as if it were prose
+		t.tags = pdfTags{}
+	}
 	t.findStruck(drawing.level)
 	content := t.withoutFalseBreaks(whole.Text)
 	t.survey(content)
@@ -267,9 +270,11 @@ func (t *pdfText) phrases(line string, index int) []phrase {
 			if !isLevel {
 				return nil
 			}
-			words = append(words, placedWord{phrase: next, spelled: piece.text, index: start})
 			next.runs[0].isUnspaced = piece.isUnspaced
 			next.runs[0].isGuess = piece.isGuess
+			next.runs[0].isAfterSpace = previous < start-1 && !piece.isUnspaced && !t.addedSpaces[start-1]
+			words = append(words, placedWord{phrase: next, spelled: piece.text, index: start})
+			next.runs = slices.Clone(next.runs) // its phrase adds to them
 			found = t.add(found, next, previous, start)
 			previous = start + utf16Length(strings.TrimRight(piece.text, filler)) - 1
 			start += utf16Length(piece.text)
@@ -306,9 +311,8 @@ func (t *pdfText) add(line []phrase, word phrase, previous, index int) []phrase 
 		return append(line, word)
 	}
 	p := &line[len(line)-1]
-	hasOwnSpace := previous < index-1 && !word.runs[0].isUnspaced && !t.addedSpaces[index-1]
-	word.runs[0].isAfterSpace = hasOwnSpace
 	next := word.runs[0]
+	hasOwnSpace := next.isAfterSpace
 	gap := word.left - p.right
 	// On a sparse page, PDFium makes a word of single digits that stand one under the other.
 	readsOn := next.isUnspaced && !startsWith(next.text, unicode.IsDigit)

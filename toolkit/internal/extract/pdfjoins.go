@@ -1,0 +1,156 @@
+package extract
+
+import (
+	"math"
+	"slices"
+	"unicode"
+)
+
+// A word may be two cells that touch. Nothing in its own line need show that, but the next row does:
+// all its cells start or end just where letters of this line do, which prose does only by rare chance.
+
+// Evidence that two cells are read as one is counted in these units.
+const (
+	weakEvidence   = 1 // it may be chance
+	enoughEvidence = 2
+)
+
+// hasJoinedCells reports whether some rows share columns that one of them is not read in.
+func (t *pdfText) hasJoinedCells(lines []pdfLine) bool {
+	starts := cellStartsOf(lines)
+	rows := t.untaggedRows()
+	var above edgeRow
+	evidence := 0 // within the table so far
+	for y, words := range rows {
+		row := t.edgeRow(words, starts)
+		isNext := y > 0 && math.Abs(rows[y-1][0].bottom-words[0].top) < 2*words[0].height()
+		if added, shareColumns := compareRows(above, row); isNext && shareColumns {
+			evidence += added
+		} else {
+			evidence = 0
+		}
+		if evidence >= enoughEvidence {
+			return true
+		}
+		above = row
+	}
+	return false
+}
+
+// untaggedRows returns the words of each line that may be a row of a table, unless tags say where its cells are.
+func (t *pdfText) untaggedRows() [][]placedWord {
+	const maxRowBytes = 1000
+	var rows [][]placedWord
+	for _, line := range t.placed {
+		if len(line.text) > maxRowBytes || isProse(line.text) || dotLeader.MatchString(line.text) {
+			continue
+		}
+		start := 0
+		for end := 1; end <= len(line.words); end++ {
+			if end == len(line.words) || !line.words[end-1].isLevelWith(line.words[end].phrase) {
+				rows = append(rows, line.words[start:end])
+				start = end
+			}
+		}
+	}
+	return slices.DeleteFunc(rows, func(words []placedWord) bool {
+		cell, _ := t.tags.cellAt(t.handle, words[0].index)
+		return cell > 0
+	})
+}
+
+// compareRows reports whether two rows have the same columns, and if so, weighs the evidence that cells of them are read as one.
+func compareRows(above, below edgeRow) (evidence int, shareColumns bool) {
+	match := rowMatch{isMonospaced: above.pitch > 0 && math.Abs(above.pitch-below.pitch) < hairline}
+	if !match.addGaps(above, below) || !match.addGaps(below, above) {
+		return 0, false
+	}
+	match.addJoinsOfBoth(above, below)
+	columns := 1 + match.sharedGaps/2 + match.joins
+	return match.evidence, columns >= leastColumns && columns > max(above.spaces, below.spaces)
+}
+
+// A rowMatch counts the places where two rows both seem to start a cell.
+type rowMatch struct {
+	isMonospaced bool // both rows are, at the same pitch
+	sharedGaps   int  // where both are read apart, counted from each row
+	joins        int  // where at least one is not
+	evidence     int
+}
+
+// addGaps reports whether the other row may start a cell wherever row is read apart.
+func (m *rowMatch) addGaps(row, other edgeRow) bool {
+	for _, gap := range row.edges {
+		if gap.sign != readApart {
+			continue
+		}
+		if slices.ContainsFunc(other.edges, gap.isSameGap) {
+			m.sharedGaps++
+			continue
+		}
+		evidence := 0
+		for _, e := range other.edges {
+			evidence = max(evidence, m.weighJoin(e, gap))
+		}
+		if evidence == 0 {
+			return false
+		}
+		m.joins++
+		m.evidence += evidence
+	}
+	return true
+}
+
+// weighJoin returns the evidence that e is between two cells, given that a gap of the other row is.
+func (m *rowMatch) weighJoin(e, gap edge) int {
+	isWithin := gap.before.right-hairline < e.before.right && e.after.left < gap.after.left+hairline
+	switch {
+	case !isWithin && !e.linesUpWith(gap), e.sign < dividerSign && m.linesUpAnyway(e, gap):
+		return 0
+	case e.linesUpWith(gap) && e.sign > noSign:
+		return enoughEvidence
+	case e.linesUpWith(gap), e.sign > noSign:
+		return weakEvidence
+	}
+	return 0
+}
+
+// addJoinsOfBoth counts the places where neither row is read apart, but each has a sign of a cell.
+func (m *rowMatch) addJoinsOfBoth(row, other edgeRow) {
+	for _, e := range row.edges {
+		isAlike := func(like edge) bool {
+			isRepeat := e.before.r == like.before.r && e.after.r == like.after.r // these are kerned alike
+			return e.linesUpWith(like) && !isRepeat && m.isTelling(e, like) && m.isTelling(like, e)
+		}
+		if e.sign > noSign && slices.ContainsFunc(other.edges, isAlike) {
+			m.joins++
+			m.evidence += enoughEvidence
+		}
+	}
+}
+
+// isTelling reports whether e, which lines up with like, is within a word and has a sign that codes and listings lack.
+func (m *rowMatch) isTelling(e, like edge) bool {
+	switch e.sign {
+	case spellingSign: // not as in AB1234
+		return !m.linesUpAnyway(e, like) && (unicode.IsLower(e.before.r) || unicode.IsLower(e.after.r))
+	case strokeSign: // a listing has a stroke for each colour
+		return !m.linesUpAnyway(e, like)
+	}
+	return e.sign == dividerSign
+}
+
+// linesUpAnyway reports whether the letters at two edges have one width, so that they would line up in any text.
+func (m *rowMatch) linesUpAnyway(a, b edge) bool {
+	widths := []float64{a.before.width(), a.after.width(), b.before.width(), b.after.width()}
+	return m.isMonospaced || slices.Max(widths)-slices.Min(widths) < hairline
+}
+
+// isSameGap reports whether other is read apart, at a place that e reaches.
+func (e edge) isSameGap(other edge) bool {
+	return other.sign == readApart && other.before.right < e.after.left+exactly && e.before.right < other.after.left+exactly
+}
+
+func (e edge) linesUpWith(other edge) bool {
+	return math.Abs(e.before.right-other.before.right) < exactly || math.Abs(e.after.left-other.after.left) < exactly
+}
