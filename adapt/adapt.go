@@ -3,8 +3,7 @@
 //
 // [LangChain] and [AgentFramework] take the tools that the registry lists now. A
 // failed call is returned as text, since an error would end the run or hide the reason.
-// After a write that did not succeed, later writes of the reply do not run. The next
-// reply begins when the framework reads the descriptions, so make a list for each run.
+// After a write that did not succeed, later writes of the reply do not run.
 //
 // Three names serve every adapter, those in contrib too. [WithKeys] keeps a run that
 // is started again from repeating a write. [Paused] is how a loop stops for approval,
@@ -47,15 +46,12 @@ type tool struct {
 // wrapAll returns the tools that reg lists now, each as one framework's type.
 func wrapAll[T ~struct{ tool }](reg *toolbelt.Registry) []T {
 	var tools []T
-	shared := &replies{failures: map[agentRun]*failure{}}
+	shared := newReplies()
 	for _, spec := range reg.Specs() {
 		tools = append(tools, T{tool{reg: reg, spec: spec, replies: shared}})
 	}
 	return tools
 }
-
-// Name returns the tool's portable name.
-func (t tool) Name() string { return t.spec.PortableName() }
 
 func (t tool) call(ctx context.Context, args string) string {
 	call := toolbelt.Call{Name: t.spec.Name, Args: args}
@@ -90,10 +86,16 @@ func LangChain(reg *toolbelt.Registry) []LangChainTool {
 	return tools
 }
 
+// Name returns the tool's portable name.
+func (t LangChainTool) Name() string {
+	t.replies.noteLookUp(t.spec.Name)
+	return t.spec.PortableName()
+}
+
 // Description includes the input schema, of which langchaingo's agents would
 // otherwise tell the model nothing.
 func (t LangChainTool) Description() string {
-	t.replies.begin()
+	t.replies.noteDescription(t.spec.Name)
 	return t.spec.Description + "\nThe input is one JSON object that meets this schema: " + string(t.spec.InputSchema)
 }
 
@@ -110,9 +112,12 @@ func AgentFramework(reg *toolbelt.Registry) []AgentFrameworkTool {
 	return wrapAll[AgentFrameworkTool](reg)
 }
 
+// Name returns the tool's portable name.
+func (t AgentFrameworkTool) Name() string { return t.spec.PortableName() }
+
 // Description returns the tool's description.
 func (t AgentFrameworkTool) Description() string {
-	t.replies.begin()
+	t.replies.noteDescription(t.spec.Name)
 	return t.spec.Description
 }
 

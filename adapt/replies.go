@@ -2,115 +2,117 @@ package adapt
 
 import (
 	"context"
+	"maps"
+	"runtime"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/internal/jsonx"
-	"github.com/toolbelt/toolbelt/internal/policy"
 )
 
 // replies holds a write back if an earlier one of the model's reply did not succeed.
 //
-// These frameworks do not say which reply a call is in. But an agent that can make
-// several calls in a reply reads the tools' descriptions for each request to the model.
-// So a reply's calls are those that come between two such readings.
+// These frameworks do not say which reply a call is in. But an agent that can make several
+// calls in a reply reads the tools' descriptions for each request to the model, on the
+// goroutine that then makes the calls. So a reply is the calls between two such readings.
 type replies struct {
 	mu sync.Mutex
 
-	// areKnown is set by a reading. Without one, the calls are not from a model's reply.
-	areKnown bool
-	failures map[agentRun]*failure
+	// described has the tools whose descriptions were read for a request. See [replies.noteLookUp].
+	described map[string]bool
+
+	areKnown bool                // a call has come after such a reading
+	failed   map[string]*failure // by goroutine
 }
 
-// An agentRun tells apart the agents that share one list of tools, as far as the host has named them.
-type agentRun struct{ caller, id string }
-
-// A failure is a write that did not succeed, in a reply that has not ended.
+// A failure is a reply, not yet ended, in which a call has not succeeded.
 type failure struct {
-	result   toolbelt.Result
-	lastHeld toolbelt.Call
-	running  int // the calls behind it that have not returned
+	turn toolbelt.Turn
+	held map[toolbelt.Call]int // how often each later call was held back
+	at   time.Time
 }
 
-// begin notes that the model is about to be asked.
-func (r *replies) begin() {
+// failureLifetime bounds how long a failure is kept whose agent has stopped.
+const failureLifetime = time.Hour
+
+// mostHolds is how often one call is held back. A model that makes it yet again has
+// read the refusal, so its host does not read the descriptions for each request.
+const mostHolds = 2
+
+func newReplies() *replies {
+	return &replies{described: map[string]bool{}, failed: map[string]*failure{}}
+}
+
+// noteDescription notes that the model is about to be asked, which ends its last reply.
+func (r *replies) noteDescription(tool string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.areKnown = true
-	for run, f := range r.failures {
-		if f.running == 0 { // or else it is another agent that asks
-			delete(r.failures, run)
-		}
+	r.described[tool] = true
+	if len(r.failed) > 0 {
+		delete(r.failed, goroutine())
+		maps.DeleteFunc(r.failed, func(_ string, f *failure) bool { return time.Since(f.at) > failureLifetime })
 	}
+}
+
+// noteLookUp notes that a tool's name was read, as langchaingo does for each tool when a run starts.
+// A description that was read before went into the prompt of an agent that makes one call in a reply.
+func (r *replies) noteLookUp(tool string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.described, tool)
 }
 
 // call is [toolbelt.Registry.Call] for the next call of a reply.
 func (r *replies) call(ctx context.Context, reg *toolbelt.Registry, spec toolbelt.Spec, c toolbelt.Call) toolbelt.Result {
-	run := agentRun{toolbelt.Caller(ctx), policy.RunOf(ctx)}
-	earlier := r.enter(run, spec, c)
-	if earlier == nil {
-		res := reg.Call(ctx, c)
-		r.note(run, spec, res)
+	earlier, isInReply := r.failureBefore(c)
+	if earlier != nil {
+		res := earlier.turn.Call(ctx, reg, c)
+		if res.Status == toolbelt.StatusSkipped {
+			earlier.held[withoutKey(c)]++
+		}
 		return res
 	}
-	defer r.leave(earlier)
-	var turn toolbelt.Turn
-	turn.Add(toolbelt.Spec{}, earlier.result)
-	return turn.Call(ctx, reg, c)
+	res := reg.Call(ctx, c)
+	hasSucceeded := !res.IsError() && res.Job == ""
+	if isInReply && !hasSucceeded {
+		r.noteFailure(spec, res)
+	}
+	return res
 }
 
-// enter returns the failure that c comes behind, or nil.
-func (r *replies) enter(run agentRun, spec toolbelt.Spec, c toolbelt.Call) *failure {
+// failureBefore returns the failure that c comes behind, or nil.
+func (r *replies) failureBefore(c toolbelt.Call) (earlier *failure, isInReply bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	f := r.failures[run]
-	if f == nil {
-		return nil
+	r.areKnown = r.areKnown || len(r.described) > 0
+	if len(r.failed) > 0 {
+		earlier = r.failed[goroutine()]
 	}
-	// The model has made a held call again, as it was told to, and yet no reading came
-	// first. So this agent describes its tools once, and such a one makes one call in a reply.
-	if isRepeat(f.lastHeld, c) {
+	if earlier != nil && earlier.held[withoutKey(c)] >= mostHolds {
+		delete(r.failed, goroutine())
+		clear(r.described)
 		r.areKnown = false
-		delete(r.failures, run)
-		return nil
+		return nil, false
 	}
-	if !spec.ReadOnly {
-		f.lastHeld = c
-	}
-	f.running++
-	return f
+	return earlier, r.areKnown
 }
 
-func (r *replies) leave(f *failure) {
+func (r *replies) noteFailure(spec toolbelt.Spec, res toolbelt.Result) {
+	f := &failure{held: map[toolbelt.Call]int{}, at: time.Now()}
+	f.turn.Add(spec, res)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	f.running--
+	r.failed[goroutine()] = f
 }
 
-// note keeps a result that holds later writes back.
-func (r *replies) note(run agentRun, spec toolbelt.Spec, res toolbelt.Result) {
-	hasFailed := !spec.ReadOnly && res.IsError() && !res.Unshown
-	if !hasFailed && res.Parked == nil && res.Job == "" {
-		return
-	}
-	// Whatever its cause, it counts as a plain failure, after which the model is told to call again.
-	f := &failure{result: toolbelt.Result{Name: res.Name, Status: toolbelt.StatusFailed}}
+func withoutKey(c toolbelt.Call) toolbelt.Call { return toolbelt.Call{Name: c.Name, Args: c.Args} }
 
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.areKnown {
-		r.failures[run] = f
-	}
-}
-
-func isRepeat(first, second toolbelt.Call) bool {
-	return first.Name == second.Name && canonical(first.Args) == canonical(second.Args)
-}
-
-func canonical(args string) string {
-	value, err := jsonx.Parse(args, jsonx.MaxDepth)
-	if err != nil {
-		return args
-	}
-	return value.Canonical()
+// goroutine names the calling goroutine. Description gets no context, so nothing
+// else tells apart the agents that share one list of tools.
+func goroutine() string {
+	var start [64]byte
+	trace := string(start[:runtime.Stack(start[:], false)]) // "goroutine 7 [running]:…"
+	name, _, _ := strings.Cut(trace, " [")
+	return name
 }

@@ -3,6 +3,7 @@ package adapt_test
 import (
 	"context"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,10 +15,10 @@ import (
 
 // A checkout is an agent's tools, and the calls to them that ran.
 type checkout struct {
-	ask   func() // does what the framework does before a request to the model
+	start func() // does what the framework does at the start of a run
+	ask   func() // and before a request to the model
 	call  func(ctx context.Context, tool, args string) string
 	ran   []string
-	while func() // runs inside the tool look
 }
 
 func (c *checkout) registry(t *testing.T, opts ...toolbelt.Option) *toolbelt.Registry {
@@ -29,8 +30,8 @@ func (c *checkout) registry(t *testing.T, opts ...toolbelt.Option) *toolbelt.Reg
 			if in.Card == "expired" {
 				return "", toolbelt.Errorf("declined")
 			}
-			if name == "look" && c.while != nil {
-				c.while()
+			if in.Card == "slow" {
+				return "", toolbelt.ErrOutcomeUnknown
 			}
 			c.ran = append(c.ran, name)
 			return "done", nil
@@ -42,20 +43,23 @@ func (c *checkout) registry(t *testing.T, opts ...toolbelt.Option) *toolbelt.Reg
 }
 
 func connect[Out any, T callable[Out]](c *checkout, tools []T) {
+	byName := map[string]T{}
+	c.start = func() {
+		for _, tool := range tools {
+			byName[tool.Name()] = tool
+		}
+	}
 	c.ask = func() {
 		for _, tool := range tools {
+			tool.Name()
 			tool.Description()
 		}
 	}
 	c.call = func(ctx context.Context, name, args string) string {
-		for _, tool := range tools {
-			if tool.Name() == name {
-				out, _ := tool.Call(ctx, args)
-				return any(out).(string)
-			}
-		}
-		return "no such tool"
+		out, _ := byName[name].Call(ctx, args)
+		return any(out).(string)
 	}
+	c.start()
 }
 
 func inBothFrameworks(t *testing.T, test func(*testing.T, *checkout), opts ...toolbelt.Option) {
@@ -80,6 +84,7 @@ func TestAWriteIsHeldBehindOneOfItsReplyThatFailed(t *testing.T) {
 			c.ask()
 			c.call(t.Context(), first[0], first[1])
 			assert.Contains(t, c.call(t.Context(), "ship", "{}"), "the earlier call to "+first[0]+" did not succeed")
+			c.call(t.Context(), "ship", "{}")
 			c.call(t.Context(), "look", "{}")
 			c.call(t.Context(), "charge", "{}")
 			assert.Equal(t, []string{"look"}, c.ran)
@@ -92,27 +97,48 @@ func TestAWriteIsHeldBehindOneOfItsReplyThatFailed(t *testing.T) {
 	})
 }
 
-func TestAnAgentThatDescribesItsToolsOnceIsHeldOnce(t *testing.T) {
+func TestNothingRunsBehindAnUnknownOutcome(t *testing.T) {
 	inBothFrameworks(t, func(t *testing.T, c *checkout) {
 		c.ask()
-		c.call(t.Context(), "charge", expired)
-		assert.Contains(t, c.call(t.Context(), "charge", `{"card":"new"}`), "Call it again")
-		assert.Equal(t, "done", c.call(t.Context(), "charge", `{ "card": "new" }`))
-
-		c.call(t.Context(), "charge", expired)
-		assert.Equal(t, "done", c.call(t.Context(), "charge", "{}"))
+		c.call(t.Context(), "charge", `{"card":"slow"}`)
+		assert.Contains(t, c.call(t.Context(), "look", "{}"), "the outcome of the earlier call to charge is unknown")
 	})
 }
 
-func TestAFailureHoldsBackOnlyItsOwnRun(t *testing.T) {
+func TestAnAgentWithItsToolsInThePromptIsNotHeld(t *testing.T) {
+	c := new(checkout)
+	connect[string](c, adapt.LangChain(c.registry(t)))
+	c.ask()
+	c.start()
+	c.call(t.Context(), "charge", expired)
+	assert.Equal(t, "done", c.call(t.Context(), "charge", "{}"))
+}
+
+func TestALoopThatDescribesItsToolsOnceIsNotHeldForGood(t *testing.T) {
 	inBothFrameworks(t, func(t *testing.T, c *checkout) {
 		c.ask()
 		c.call(t.Context(), "charge", expired)
-		assert.Equal(t, "done", c.call(toolbelt.WithCaller(t.Context(), "bob"), "ship", "{}"))
-		assert.Equal(t, "done", c.call(toolbelt.WithRun(t.Context(), "other"), "ship", "{}"))
+		for range 2 {
+			assert.Contains(t, c.call(t.Context(), "charge", "{}"), "Call it again")
+		}
+		assert.Equal(t, "done", c.call(t.Context(), "charge", "{}"))
 
-		c.while = c.ask // another agent goes on to its next request
-		c.call(t.Context(), "look", "{}")
+		c.call(t.Context(), "charge", expired)
+		assert.Equal(t, "done", c.call(t.Context(), "ship", "{}"))
+	})
+}
+
+func TestAgentsThatShareTheirToolsAreHeldApart(t *testing.T) {
+	inBothFrameworks(t, func(t *testing.T, c *checkout) {
+		c.ask()
+		c.call(t.Context(), "charge", expired)
+		var other sync.WaitGroup
+		other.Go(func() {
+			c.start()
+			c.ask()
+			assert.Equal(t, "done", c.call(t.Context(), "ship", "{}"))
+		})
+		other.Wait()
 		assert.Contains(t, c.call(t.Context(), "ship", "{}"), "did not run")
 	})
 }

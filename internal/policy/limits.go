@@ -78,12 +78,6 @@ func WithRun(ctx context.Context, id string) context.Context {
 	return context.WithValue(ctx, runKey{}, id)
 }
 
-// RunOf returns what [WithRun] set, or "".
-func RunOf(ctx context.Context) string {
-	id, _ := ctx.Value(runKey{}).(string)
-	return id
-}
-
 func (t *Tool) limitKey(ctx context.Context, kind store.Kind, l Limit, part string) string {
 	tool, caller := t.Name, ""
 	if l.Scope&PerCaller != 0 {
@@ -194,7 +188,7 @@ var errNoRun = errors.New("MaxUses needs a context from WithRun")
 
 // takeUse returns nil if there is none left.
 func (t *Tool) takeUse(ctx context.Context, l Limit) (release, error) {
-	run := RunOf(ctx)
+	run, _ := ctx.Value(runKey{}).(string)
 	if run == "" {
 		return nil, errNoRun
 	}
