@@ -263,11 +263,9 @@ type marshalledSettings struct{ Value any }
 
 func (s marshalledSettings) MarshalJSON() ([]byte, error) { return json.Marshal(s.Value) }
 
-type extensible struct {
-	Extra map[string]any `json:"-"`
-}
+type forwarding struct{ Body *marshalledSettings }
 
-func (e extensible) MarshalJSON() ([]byte, error) { return json.Marshal(e.Extra) }
+func (f forwarding) MarshalJSON() ([]byte, error) { return json.Marshal(f.Body.Value) }
 
 // A directory has its accounts behind a lock.
 type directory struct {
@@ -282,36 +280,46 @@ func (d *directory) ResultText() string {
 	return d.print(d.accounts)
 }
 
+// A listing prints what it takes from a directory.
+type listing struct{ from *directory }
+
+func (l listing) ResultText() string { return l.from.ResultText() }
+
 func TestSecretFieldsThatALockKeepsFromTheSearch(t *testing.T) {
 	accounts := map[string]account{"a": {"ann", "tok-123456789"}}
-	whole := resultOf(t, &directory{accounts: accounts, print: func(m map[string]account) string { return fmt.Sprint(m) }})
-	assert.True(t, whole.Unshown, whole.Text)
-	assert.NotContains(t, whole.Text, "tok-123456789")
-	assert.ErrorContains(t, whole.Err, "return a copy that has no lock")
+	whole := &directory{accounts: accounts, print: func(m map[string]account) string { return fmt.Sprint(m) }}
+	token := &directory{accounts: accounts, print: func(m map[string]account) string { return m["a"].Token }}
+	count := &directory{accounts: accounts, print: func(m map[string]account) string { return fmt.Sprint(len(m), " account") }}
 
-	count := resultOf(t, &directory{accounts: accounts, print: func(m map[string]account) string { return fmt.Sprint(len(m), " account") }})
-	assert.Equal(t, "1 account", count.Text)
+	for _, value := range []any{whole, token, listing{whole}} {
+		res := resultOf(t, value)
+		assert.True(t, res.Unshown, res.Text)
+		assert.NotContains(t, res.Text, "tok-123456789")
+	}
+	assert.Equal(t, "1 account", resultOf(t, listing{count}).Text)
+
+	list := toolbelt.Func("list", "", func(context.Context, struct{}) (*directory, error) { return whole, nil })
+	mistaken(t, list, "return a copy that has no lock")
 }
 
 func TestSecretFieldsInAnInterfaceThatIsConverted(t *testing.T) {
 	type boxed struct{ Value any }
 	asText := toolbelt.Convert(func(s string) (boxed, error) { return boxed{s}, nil }, func(b boxed) string { return fmt.Sprint(b.Value) })
-	show := func(context.Context, struct{}) ([]boxed, error) { return []boxed{{account{"ann", "tok-123456789"}}}, nil }
+	show := func(context.Context, struct{}) ([]boxed, error) {
+		return []boxed{{account{"ann", "tok-123456789"}}}, nil
+	}
 	assert.Equal(t, `["{ann [redacted]}"]`, toolbelt.Func("show", "", show, asText).Call(t.Context(), "{}").Text)
 }
 
 func TestSecretFieldsBehindAnInterface(t *testing.T) {
 	secret := account{User: "ann", Token: "tok-123456789"}
 	for name, value := range map[string]any{
-		"in a list that ResultText prints": &printedSettings{Public: []any{secret}},
-		"in an unexported list":            printedSettings{private: []any{secret}},
-		"in an unexported field":           printedSettings{private: &secret},
-		"under MarshalJSON":                marshalledSettings{[]any{secret}},
-		"in a map that ResultText prints":  printedSettings{Public: []any{map[string]any{"a": secret}}},
-		"in a map under MarshalJSON":       marshalledSettings{map[string]any{"a": &secret}},
-		"in a map that writes itself":      liveStats{"a": map[string]any{"b": secret}},
-		"behind a pointer":                 marshalledSettings{&struct{ Inner any }{secret}},
-		"among additional properties":      []extensible{{Extra: map[string]any{"a": secret}}},
+		"in a list that ResultText prints":    &printedSettings{Public: []any{secret}},
+		"in an unexported list":               printedSettings{private: []any{secret}},
+		"in an unexported field":              printedSettings{private: &secret},
+		"under MarshalJSON":                   marshalledSettings{[]any{secret}},
+		"behind a pointer":                    marshalledSettings{&struct{ Inner any }{secret}},
+		"behind a pointer, and written alone": forwarding{&marshalledSettings{secret}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tool := toolbelt.Func("show", "", func(context.Context, struct{}) (any, error) { return value, nil })
@@ -339,7 +347,7 @@ type orderInSession struct {
 
 func (orderInSession) ResultText() string { return "order" }
 
-func TestTheSearchForSecretsReadsNoMapThatMayBeInUse(t *testing.T) {
+func TestTheSearchForSecretsReadsNoMapBehindAMethod(t *testing.T) {
 	stats := liveStats{}
 	stop := make(chan struct{})
 	var writer sync.WaitGroup
@@ -355,7 +363,7 @@ func TestTheSearchForSecretsReadsNoMapThatMayBeInUse(t *testing.T) {
 			liveStatsLock.Unlock()
 		}
 	})
-	for _, value := range []any{stats, orderInSession{&struct{ Values map[string]any }{stats}}, printedAs{stats}, keptPrivate{stats}} {
+	for _, value := range []any{stats, orderInSession{&struct{ Values map[string]any }{stats}}, printedAs{stats}, keptPrivate{stats}, marshalledSettings{[]any{stats}}} {
 		tool := toolbelt.Func("show", "", func(context.Context, struct{}) (any, error) { return value, nil })
 		for range 200 {
 			assert.False(t, tool.Call(t.Context(), `{}`).IsError())

@@ -19,29 +19,34 @@ func (x *Index) Secrets(v reflect.Value) []string {
 	return c.found
 }
 
-// SecretsPrinted is [Index.Secrets] for a value whose own method has made text of it. If text has
-// a struct in it, the search also covers all that v exports, as encoding/json would read it.
-// It fails if text may show a map with secrets that only v's methods can read.
+// SecretsPrinted is [Index.Secrets] for a value whose own method has made text of it. It
+// fails if text may show a map of secrets that only the value's methods can read.
 func (x *Index) SecretsPrinted(v reflect.Value, text string) ([]string, error) {
-	c := collector{index: x, isPrinted: showsStruct(text)}
+	c := collector{index: x}
 	c.walk(v, position{})
-	mayShowMap := strings.Contains(text, "{") || strings.Contains(text, "map[")
-	if c.locked != nil && mayShowMap {
+	locked := c.locked
+	if locked == nil && showsMap(text) {
+		locked = c.lockedElsewhere
+	}
+	if locked != nil {
 		return nil, fmt.Errorf("%s prints itself, and keeps secrets in a %s beside a lock, where they cannot be found; "+
-			"return a copy that has no lock", v.Type(), c.locked)
+			"return a copy that has no lock", v.Type(), locked)
 	}
 	return c.found, nil
 }
 
-// showsStruct reports whether text has a struct inside it, which JSON and fmt both write in braces.
-func showsStruct(text string) bool { return strings.Contains(strings.TrimPrefix(text, `{"`), "{") }
+// showsMap reports whether text has a map of structs in it, as JSON or fmt writes one.
+func showsMap(text string) bool {
+	return strings.Count(text, "{") > 1 || strings.Contains(text, "map[")
+}
 
 type collector struct {
-	index     *Index
-	isPrinted bool
-	found     []string
-	seen      map[visit]bool
-	locked    reflect.Type // a map with secrets that could not be read
+	index *Index
+	found []string
+	seen  map[visit]bool
+
+	// These are maps with secrets that could not be read: in the value, and behind a link of its own.
+	locked, lockedElsewhere reflect.Type
 }
 
 // A position is what is known of the way to a value.
@@ -50,24 +55,23 @@ type position struct {
 	secret  bool
 	wrapped bool // a type on the way has methods, and so may have a lock that is not in sight
 	private bool // a field on the way is none that other code is meant to read
+	linked  bool // and a pointer came after it, as one to a service does
 	guarded bool // another goroutine may be writing here, and reading a map then is fatal
 }
 
 // isWorthALook reports whether to search a value that is not itself a secret.
-func (c *collector) isWorthALook(facts *Facts, kind reflect.Kind, at position) bool {
-	return facts.HoldsSecrets() || facts.HoldsInterfaces() && c.mayLookInside(kind, at)
+func (at position) isWorthALook(facts *Facts, kind reflect.Kind) bool {
+	return facts.HoldsSecrets() || facts.HoldsInterfaces() && at.mayLookInside(kind)
 }
 
 // mayLookInside reports whether to open a value on the mere chance that an interface in it
-// holds a secret. A pointer may lead to all of the program's memory, and a map be fatal to read.
-func (c *collector) mayLookInside(kind reflect.Kind, at position) bool {
+// holds a secret. A private pointer may lead to all of the program's memory, and a map be fatal to read.
+func (at position) mayLookInside(kind reflect.Kind) bool {
 	switch {
 	case at.guarded:
 		return false
-	case c.isPrinted && !at.private:
-		return true
 	case kind == reflect.Pointer:
-		return at.depth == 0
+		return !at.private
 	case kind == reflect.Map:
 		return !at.wrapped
 	}
@@ -102,7 +106,7 @@ func (c *collector) walk(v reflect.Value, at position) {
 	}
 	facts := c.index.Of(v.Type())
 	at.wrapped = at.wrapped || facts.HasMethods
-	if !at.secret && !c.isWorthALook(facts, v.Kind(), at) {
+	if !at.secret && !at.isWorthALook(facts, v.Kind()) {
 		return
 	}
 	if at.secret && (v.IsZero() || c.leaf(v)) {
@@ -114,6 +118,7 @@ func (c *collector) walk(v reflect.Value, at position) {
 	case reflect.Interface:
 		c.walk(v.Elem(), at)
 	case reflect.Pointer:
+		at.linked = at.private
 		if !v.IsNil() && !c.revisits(v, at.secret) {
 			c.walk(v.Elem(), at)
 		}
@@ -138,11 +143,14 @@ func isPrivate(f reflect.StructField) bool {
 // walkItems walks a list or a map. Of a map that serves as a set, it walks the keys.
 func (c *collector) walkItems(v reflect.Value, at position) {
 	isMap := v.Kind() == reflect.Map
-	if isMap && at.guarded {
+	switch {
+	case isMap && at.guarded && at.linked:
+		c.lockedElsewhere = v.Type()
+		return
+	case isMap && at.guarded:
 		c.locked = v.Type()
 		return
-	}
-	if v.Len() == 0 || v.Kind() != reflect.Array && c.revisits(v, at.secret) {
+	case v.Len() == 0 || v.Kind() != reflect.Array && c.revisits(v, at.secret):
 		return
 	}
 	isSet := isMap && (v.Type().Elem().Kind() == reflect.Bool || v.Type().Elem().Size() == 0)

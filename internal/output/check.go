@@ -9,6 +9,9 @@ import (
 
 // CheckType returns an error if no result of type t that holds anything could be shown.
 func (r *Renderer) CheckType(t reflect.Type) error {
+	if err := r.checkOwnText(t); err != nil {
+		return err
+	}
 	switch {
 	case t.Implements(texterType) || r.conversion(t) != nil:
 		return nil
@@ -25,6 +28,18 @@ func (r *Renderer) CheckType(t reflect.Type) error {
 		return err
 	}
 	return r.checkType(t, "the result", map[reflect.Type]bool{})
+}
+
+// checkOwnText returns an error if t makes its own text, and that could never be scrubbed.
+func (r *Renderer) checkOwnText(t reflect.Type) error {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if !isTexter(t) && !marshals(t) || r.conversion(t) != nil {
+		return nil
+	}
+	_, err := r.types.SecretsPrinted(reflect.Zero(t), "")
+	return err
 }
 
 // innermost returns the type of the items in a plain list or map, or else t.
