@@ -85,20 +85,12 @@ func (t *Tool) approve(ctx context.Context, c *Call, next handler) answer.Outcom
 		approval.Label = decision.Text
 		return t.park(ctx, c, approval, &q)
 	case decision.Verdict == Deny:
-		return t.deny(ctx, c, approval, decision.Text)
+		t.denyOthers(ctx, c, &q)
+		return c.Voice.Denied(decision.Text)
 	case ctx.Err() != nil:
 		return c.Voice.Cancelled(ctx)
 	}
 	return next(ctx, c)
-}
-
-func (t *Tool) deny(ctx context.Context, c *Call, a *answer.Approval, reason string) answer.Outcome {
-	bounded, cancel := c.inTime(ctx)
-	defer cancel()
-	if err := t.recordDenial(bounded, c.Key, a.Expires); err != nil {
-		return c.failed(ctx, err)
-	}
-	return c.Voice.Denied(reason)
 }
 
 func (t *Tool) needsApproval(c *Call) (needed bool, err error) {

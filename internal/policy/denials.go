@@ -38,7 +38,7 @@ func (t *Tool) recordDenial(ctx context.Context, key string, expires time.Time) 
 		return nil
 	}
 	own := denial{ID: rand.Text(), Origin: t.Origin}
-	lifetime := max(t.Approval.Lifetime, time.Until(expires))
+	lifetime := max(t.Approval.Lifetime, t.Retention, time.Until(expires))
 	_, err := store.Edit(ctx, t.Store, t.denialKey(ctx, key), lifetime, func(r *denialRecord) bool {
 		r.Denials = slices.DeleteFunc(r.Denials, func(d denial) bool { return d.Origin == own.Origin })
 		r.Denials = append(r.Denials, own)
@@ -50,13 +50,34 @@ func (t *Tool) recordDenial(ctx context.Context, key string, expires time.Time) 
 	return nil
 }
 
+// denyOthers records the denial of a call that has no approval in the store, if its key has had one.
+func (t *Tool) denyOthers(ctx context.Context, c *Call, q *question) {
+	if q.stored != nil {
+		store.Insist(ctx, func(ctx context.Context) bool { return t.recordDenial(ctx, c.Key, time.Now()) == nil })
+	}
+}
+
 // noteDenialByMiddleware records out if it denies a keyed call before the approver could be asked.
 func (t *Tool) noteDenialByMiddleware(ctx context.Context, c *Call, out *answer.Outcome) {
 	isResumed := c.Ticket != nil // and may have been stopped for who resumes it
 	if out.Status != answer.Denied || isResumed || !t.Approval.MayBeNeeded() {
 		return
 	}
-	store.Insist(ctx, func(ctx context.Context) bool { return t.recordDenial(ctx, c.Key, time.Now()) == nil })
+	store.Insist(ctx, func(ctx context.Context) bool {
+		var q question
+		_, err := q.load(ctx, t, c)
+		t.denyOthers(ctx, c, &q)
+		return err == nil
+	})
+}
+
+// deny records the denial of the ticket's call, unless an earlier one has voided it.
+func (k *Ticket) deny(ctx context.Context) error {
+	last, err := k.tool.lastDenial(ctx, k.Key())
+	if err != nil || k.call.isVoidedBy(last) {
+		return err
+	}
+	return k.tool.recordDenial(ctx, k.Key(), k.Approval.Expires)
 }
 
 // lastDenial returns the id of the last denial of the tool's calls with this key, or "".

@@ -40,12 +40,18 @@ func TestADenialVoidsEveryOpenApprovalOfItsKey(t *testing.T) {
 			})).CallAll(s.t.Context(), keyedTurn("charge"))
 		},
 		"by the approver": func(s *shop, _ storedTurn) {
-			reg := registry(s.t, with(toolbelt.UseStore(s.store), deciding(toolbelt.Deny(""))), named("charge", hang, toolbelt.Destructive()))
-			reg.CallAll(s.t.Context(), keyedTurn("charge"))
+			ctx, cancel := context.WithCancel(s.t.Context())
+			defer cancel()
+			denyAndLeave := toolbelt.Approver(func(context.Context, toolbelt.Approval) (toolbelt.Decision, error) {
+				cancel()
+				return toolbelt.Deny(""), nil
+			})
+			reg := registry(s.t, with(toolbelt.UseStore(s.store), denyAndLeave), named("charge", hang, toolbelt.Destructive()))
+			reg.CallAll(ctx, keyedTurn("charge"))
 		},
 	} {
 		inBubble(t, name, func(t *testing.T, s *shop) {
-			before, denied, after := s.parkIn("before"), s.parkIn("denied"), s.parkIn("after")
+			before, denied, late, after := s.parkIn("before"), s.parkIn("denied"), s.parkIn("late"), s.parkIn("after")
 			deny(s, denied)
 			time.Sleep(23 * time.Hour)
 			afresh := s.parkIn("after")
@@ -57,7 +63,8 @@ func TestADenialVoidsEveryOpenApprovalOfItsKey(t *testing.T) {
 			assert.Nil(t, res.Parked)
 			assert.Empty(t, s.ran())
 
-			assert.Equal(t, "ok ok", s.resumeTurn(afresh, approveAll))
+			s.resumeTurn(late, denyAll)
+			assert.Equal(t, "ok ok", s.resumeTurn(afresh, approveAll), "denying a void approval has voided this one")
 			assert.Equal(t, "charge ship", s.ran())
 		})
 	}

@@ -155,7 +155,7 @@ func (k *Ticket) decline(d Decision) Refusal {
 		if d.Verdict == Park {
 			return v.Waiting(new(k.Approval))
 		}
-		if err := k.tool.recordDenial(ctx, k.Key(), k.Approval.Expires); err != nil {
+		if err := k.deny(ctx); err != nil {
 			return k.unanswered(err)(ctx, v)
 		}
 		if _, refusal := k.answer(ctx, false); refusal != nil {
