@@ -122,20 +122,24 @@ func (e *engine) connectConversions(n *node) {
 	for n != nil && n.kind != kindConverted && n.kind != kindRef {
 		n = n.elem
 	}
-	if n == nil || n.kind == kindRef {
-		return
+	if n != nil && n.kind != kindRef {
+		e.connect(n.typ, n.conversion)
 	}
+}
+
+// connect has the engine's rules see the plain value of a t.
+func (e *engine) connect(t reflect.Type, conversion *gotype.Conversion) {
 	asPointer := func(v reflect.Value) any { // so that a zero which was given is not "empty"
-		plain, _ := n.conversion.ToPlain(v)
+		plain, _ := conversion.ToPlain(v)
 		switch {
-		case !n.conversion.Optional:
+		case !conversion.Optional:
 			return plain
 		case plain == nil:
-			return reflect.Zero(reflect.PointerTo(n.conversion.Plain)).Interface()
+			return reflect.Zero(reflect.PointerTo(conversion.Plain)).Interface()
 		}
 		return gotype.Addressable(reflect.ValueOf(plain)).Addr().Interface()
 	}
-	e.own().RegisterCustomTypeFunc(asPointer, reflect.Zero(n.typ).Interface())
+	e.own().RegisterCustomTypeFunc(asPointer, reflect.Zero(t).Interface())
 }
 
 // addedRules returns the rules that the option Tags gave the struct of h, by Go name.

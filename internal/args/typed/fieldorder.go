@@ -73,13 +73,14 @@ func (e *engine) prepareComparisons(t reflect.Type, rules string) (mistake strin
 	}
 	names := ruleNames(rules)
 	compares := slices.ContainsFunc(names, func(name string) bool { return fieldRelation(name) != "" })
+	orders := slices.ContainsFunc(names, ordersFields)
 	switch {
 	case !compares || !isMiscompared(t):
-	case e.isUsers && e.seesAsItIs(t): // it is not ours to change
+	case e.isUsers && !e.canCompare(t, orders): // it is not ours to change
 		return fmt.Sprintf("your validator cannot compare values of %s; "+
-			"give it a function for the type with RegisterCustomTypeFunc, or compare the fields in a Validate method", t)
+			"have it turn them into numbers or times with RegisterCustomTypeFunc, or compare the fields in a Validate method", t)
 	case e.isUsers:
-	case slices.ContainsFunc(names, ordersFields) && !gotype.HasOrder(t):
+	case orders && !gotype.HasOrder(t):
 		return orderUnknown(t)
 	default:
 		e.compareFieldsByValue()
@@ -93,7 +94,7 @@ func orderUnknown(t reflect.Type) (mistake string) {
 
 // ruleNames returns the names of the rules on a field itself, and not on its items.
 func ruleNames(rules string) (names []string) {
-	for rule := range strings.FieldsFuncSeq(rules, func(r rune) bool { return r == ',' || r == '|' }) {
+	for rule := range strings.FieldsFuncSeq(rules, isRuleSeparator) {
 		name, _ := splitRule(rule)
 		if name == "dive" {
 			break
@@ -103,14 +104,22 @@ func ruleNames(rules string) (names []string) {
 	return names
 }
 
-// seesAsItIs reports whether the engine has no function that turns a value of t into another for its rules.
-func (e *engine) seesAsItIs(t reflect.Type) bool {
-	defer func() { _ = recover() }() // only such a function can panic
+func isRuleSeparator(r rune) bool { return r == ',' || r == '|' }
+
+// canCompare reports whether the engine has a function that turns a t into something that it can compare, or order.
+func (e *engine) canCompare(t reflect.Type, orders bool) (can bool) {
+	defer func() { can = can || recover() != nil }() // only such a function can panic
 	// With nothing to compare it to, the rule fails, and the failure has the type that it was given.
 	// The value is in a list because validator would apply the rule to the fields of a lone struct.
 	err := e.validator.VarWithValue([]any{reflect.Zero(t).Interface()}, nil, "dive,eqfield")
 	failures, failed := errors.AsType[validator.ValidationErrors](err)
-	return failed && failures[0].Type() == t
+	if !failed {
+		return true
+	}
+	if failures[0].Kind() == reflect.String {
+		return !orders
+	}
+	return failures[0].Type() != t
 }
 
 // compareFieldsByValue replaces the engine's rules that compare two fields.

@@ -99,6 +99,9 @@ func TestTheUsersValidatorMustKnowWhatItCompares(t *testing.T) {
 	v.SetTagName("binding")
 	assert.ErrorContains(t, toolbelt.Func("compare", "Compare.", ran, toolbelt.Validator(v)).Err(), "RegisterCustomTypeFunc")
 
+	v.RegisterCustomTypeFunc(func(field reflect.Value) any { return field.Interface().(wrappedTime).String() }, wrappedTime{})
+	assert.Error(t, toolbelt.Func("compare", "Compare.", ran, toolbelt.Validator(v)).Err(), "texts have another order")
+
 	v.RegisterCustomTypeFunc(func(field reflect.Value) any { return field.Interface().(wrappedTime).Time }, wrappedTime{})
 	tool := toolbelt.Func("compare", "Compare.", ran, toolbelt.Validator(v))
 	require.NoError(t, tool.Err())

@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -33,9 +34,10 @@ func (c *compiler) hide(o *object, f *field, supplied reflect.Type, site string)
 	for _, e := range c.engines {
 		tag := e.rulesIn(f.Tag)
 		if tag != "" {
-			c.checkSuppliedRules(e, f.Type, tag, site)
+			c.prepareSuppliedRules(e, f.Field, site)
 		}
-		if readsOtherTag := e.tag == ""; tag != "" || readsOtherTag {
+		mayHaveOwnRules := e.isUsers && looksInside(f.Tag) // in another tag, or for the whole struct
+		if tag != "" || mayHaveOwnRules {
 			o.structRulesOf(e, f.Field).fields[f.GoName] = f
 		}
 	}
@@ -45,15 +47,42 @@ func (c *compiler) hide(o *object, f *field, supplied reflect.Type, site string)
 	}
 }
 
-// checkSuppliedRules finds what is wrong with the rules in tag, for a value of type t.
-func (c *compiler) checkSuppliedRules(e *engine, t reflect.Type, tag, site string) {
-	mistake := e.probe(tag)
-	if mistake == "" {
-		mistake = e.prepareComparisons(t, tag)
+// prepareSuppliedRules readies e for its rules in the tag of f, or finds what is wrong with them.
+func (c *compiler) prepareSuppliedRules(e *engine, f gotype.Field, site string) {
+	rules := e.rulesIn(f.Tag)
+	t := f.Type
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if conversion := c.types.Of(t).Conversion; conversion != nil && conversion.IsBuiltIn && !e.isUsers {
+		e.connect(t, conversion)
+		t = conversion.Plain
+	}
+	mistake := cmp.Or(e.probe(rules), e.prepareComparisons(t, rules))
+	if mistake == "" && !e.isUsers {
+		mistake = suppliedMisfit(f.Owner, t, rules)
 	}
 	if mistake != "" {
-		c.mistake(site, "%s:%q: %s", e.tag, tag, mistake)
+		c.mistake(site, `%s:%q: %s; if the rules of a supplied value are not meant for it, tag its field validate:"-"`, e.tag, rules, mistake)
 	}
+}
+
+// suppliedMisfit says why one of rules can never work on a field of owner that has the type t, or returns "".
+func suppliedMisfit(owner, t reflect.Type, rules string) (mistake string) {
+	onField, _, _ := strings.Cut(rules, "dive")
+	for rule := range strings.FieldsFuncSeq(onField, isRuleSeparator) {
+		name, param := splitRule(rule)
+		other, _, _ := strings.Cut(param, ".")
+		_, hasOther := owner.FieldByName(other)
+		switch {
+		case fieldRelation(name) != "" && !hasOther:
+			return fmt.Sprintf("%s has no field %s", owner, other)
+		case strings.Contains(name, "field") || isConditional(name) || isOmission(name) || t.Kind() == reflect.Interface:
+		default:
+			mistake = cmp.Or(mistake, probe(builtinValidator(), []any{sample(t)}, "dive,"+rule))
+		}
+	}
+	return mistake
 }
 
 // structIn returns the struct that t is, points to or holds as its items, or nil.
@@ -113,10 +142,13 @@ func (c *compiler) compileSupplied(t reflect.Type, site string) {
 	}
 	own := &object{typ: t}
 	for _, f := range c.validatedFields(t) {
-		declared := gotype.Field{Owner: t, GoName: f.Name, Index: f.Index}
+		declared := gotype.Field{Owner: t, GoName: f.Name, Index: f.Index, Type: f.Type, Tag: f.Tag}
 		for _, e := range c.engines {
-			if tag := e.rulesIn(f.Tag); tag != "" {
-				c.checkSuppliedRules(e, f.Type, tag, siteOf(declared, site))
+			if e.isUsers { // it may have a rule for the whole struct
+				own.structRulesOf(e, declared)
+			}
+			if e.rulesIn(f.Tag) != "" {
+				c.prepareSuppliedRules(e, declared, siteOf(declared, site))
 				own.structRulesOf(e, declared).fields[f.Name] = &field{Field: declared}
 			}
 		}

@@ -2,7 +2,9 @@ package typed_test
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
+	"math/big"
 	"net/http"
 	"sync"
 	"testing"
@@ -27,6 +29,7 @@ type staffMember struct {
 	Former  tenancy `validate:"omitempty"`
 	Draft   tenancy `validate:"-"`
 	Client  *http.Client
+	Phone   sql.NullString `validate:"omitempty,e164,max=16"`
 	Spent   json.Number
 	Budget  json.Number `validate:"omitempty,gtefield=Spent"`
 }
@@ -44,11 +47,13 @@ func TestTheRulesInsideASuppliedValueHold(t *testing.T) {
 	for broken, change := range map[string]func(*staffMember){
 		`tenancy.Tenant breaks its rule "required"`: func(m *staffMember) { m.Tenant = "" },
 		`Mail breaks its rule "email"`:              func(m *staffMember) { m.Mail = "ann" },
+		`Phone breaks its rule "e164"`:              func(m *staffMember) { m.Phone.String = "ring me" },
 		`Tenant breaks`:                             func(m *staffMember) { m.Boss.Team = append(m.Boss.Team, nil, new(staffMember)) },
 		`Tenant breaks its`:                         func(m *staffMember) { m.Offices = map[string]tenancy{"a.b[": {}} },
 		`Budget breaks`:                             func(m *staffMember) { m.Spent, m.Budget = "10", "9.5" },
 	} {
 		ann := &staffMember{tenancy: tenancy{"t1"}, Client: http.DefaultClient, Spent: "9.5", Budget: "10"}
+		ann.Phone = sql.NullString{String: "+4712345678", Valid: true}
 		ann.Boss = &staffMember{tenancy: tenancy{"t1"}, Team: []*staffMember{ann}}
 		tool := supplying(ann)
 		require.NoError(t, tool.Err())
@@ -69,6 +74,12 @@ func TestSuppliedValuesOfOtherShapes(t *testing.T) {
 	assert.Equal(t, "skipped", statusOf(supplying(tenancy{}, toolbelt.Validator(validator.New()))))
 	assert.Equal(t, "skipped", statusOf(supplying(tenancy{"t"}, toolbelt.Tags[tenancy](map[string]string{"Tenant": `validate:"min=2"`}))))
 	assert.Equal(t, "ok", statusOf(supplying((*tenancy)(nil))))
+
+	type untagged struct{ Name string }
+	own := validator.New()
+	own.RegisterStructValidation(func(level validator.StructLevel) { level.ReportError("", "Name", "Name", "known", "") }, untagged{})
+	assert.Equal(t, "skipped", statusOf(supplying(untagged{}, toolbelt.Validator(own))))
+	assert.Equal(t, "ok", statusOf(supplying(http.DefaultClient, toolbelt.Validator(own))))
 	assert.Equal(t, "ok", statusOf(supplying(tenancy{}, toolbelt.Tags[withUser[tenancy]](map[string]string{"User": `validate:"-"`}))))
 }
 
@@ -83,4 +94,14 @@ func TestRulesInASuppliedValueThatCannotRunAreMistakes(t *testing.T) {
 		Day string `binding:"bookable"`
 	}
 	assert.ErrorContains(t, supplying(booking{}).Err(), `booking.Day: binding:"bookable": there is no rule`)
+
+	type purse struct {
+		Coins big.Int `validate:"gte=0"`
+	}
+	assert.ErrorContains(t, supplying(purse{}).Err(), "validator cannot use it here")
+
+	type stay struct {
+		To int `validate:"gtfield=Form"`
+	}
+	assert.ErrorContains(t, supplying(stay{}).Err(), "has no field Form")
 }
