@@ -3,6 +3,7 @@ package office_test
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -68,6 +69,10 @@ func lowered(text string) string {
 	return `<r><rPr><vertAlign val="subscript"/></rPr><t>` + text + "</t></r>"
 }
 
+func field(content string) string {
+	return `<p><r><fldChar fldCharType="begin"/></r><r>` + content + `</r><r><fldChar fldCharType="end"/></r></p>`
+}
+
 func TestWord(t *testing.T) {
 	const heading = `<p><pPr><pStyle val="berschrift2"/></pPr><r><t>Fees</t></r></p>`
 	const item = `<p><pPr><numPr><ilvl val="1"/><numId val="1"/></numPr></pPr><r><t>item</t></r></p>`
@@ -81,6 +86,13 @@ func TestWord(t *testing.T) {
 		"an empty clause":         {strings.Replace(heading, "Fees", "", 1) + heading, "## 5. Fees"},
 		"a deleted paragraph end": {strings.Replace(heading, "</pPr>", "<rPr><del/></rPr></pPr>", 1) + strings.Replace(heading, "Fees", " due", 1), "## 4. Fees due"},
 		"field":                   {"<p><r><instrText>PAGE</instrText></r><r><t>3</t></r></p>", "3"},
+		"button":                  {field(`<instrText>MACROBUTTON NoMacro [Your </instrText><instrText>name] </instrText>`), "[Your name]"},
+		"button with a result":    {field(`<instrText>MACROBUTTON m Go</instrText><fldChar fldCharType="separate"/><t>Go</t>`), "Go"},
+		"simple field":            {`<p><fldSimple instr="SYMBOL 0xB1 \f Symbol"/></p>`, "±"},
+		"symbol fonts": {
+			`<p><r><sym font="Symbol" char="F0B3"/><t>5 </t></r><r><rPr><rFonts ascii="Symbol"/></rPr><t>m</t></r><r><t>g</t><sym font="Other" char="F021"/></r></p>`,
+			"≥5 μg[symbol F021 of Other]",
+		},
 		"formats": {
 			`<p><r><t>10</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>3</t></r><r><rPr><vanish/></rPr><t>x</t></r><r><tab/></r><r><rPr><strike/></rPr><t>old</t></r></p>`,
 			"10^(3)\t~~old~~",
@@ -144,6 +156,49 @@ func TestSlidesComeInTheOrderShown(t *testing.T) {
 			`</tc></tr><tr><tc gridSpan="2">` + p("c") + `</tc><tc hMerge="1"/></tr></tbl></graphicData></graphic></graphicFrame></sld>`,
 	})
 	assert.Equal(t, "# Slide 1: Sales\n\nUp 5%\n\nSpeaker's notes: Smile.\n\n# Slide 2 (hidden)\n\n| a | b |\n|---|---|\n| c | c |", read(t, file))
+}
+
+func TestASlideShowsTheTextOfItsLayoutAndMaster(t *testing.T) {
+	tree := func(shapes string) string { return "<cSld><spTree>" + shapes + "</spTree></cSld>" }
+	box := func(content string) string { return "<sp>" + content + "</sp>" }
+	unseen := box(`<nvSpPr><nvPr><ph idx="1"/></nvPr></nvSpPr>`+p("Click to edit")) + box(`<nvSpPr><cNvPr hidden="1"/></nvSpPr>`+p("Draft")) +
+		box(`<spPr><xfrm><off x="-90" y="0"/><ext cx="80" cy="80"/></xfrm></spPr>`+p("Use our colours")) +
+		box(`<p><fld type="slidenum"><t>‹#›</t></fld></p>`) + "<pic/>"
+	parts := map[string]string{
+		"_rels/.rels":            links("officeDocument", "main.xml"),
+		"master.xml":             "<sldMaster>" + tree(unseen+box(p("Confidential"))) + "</sldMaster>",
+		"plain.xml":              "<sldLayout>" + tree(unseen) + "</sldLayout>",
+		"figures.xml":            `<sldLayout showMasterSp="0">` + tree("<grpSp>"+box(p("In EUR thousands"))+"</grpSp>") + "</sldLayout>",
+		"_rels/plain.xml.rels":   links("slideMaster", "master.xml"),
+		"_rels/figures.xml.rels": links("slideMaster", "master.xml"),
+	}
+	var entries string
+	var slideLinks []string
+	for i, layout := range []string{"plain.xml", "plain.xml", "figures.xml", "plain.xml", "plain.xml"} {
+		name := fmt.Sprintf("%d.xml", i+1)
+		parts[name] = "<sld/>"
+		parts["_rels/"+name+".rels"] = links("slideLayout", layout)
+		entries += `<sldId r:id="` + name + `"/>`
+		slideLinks = append(slideLinks, "slide", name)
+	}
+	parts["5.xml"] = `<sld showMasterSp="0"/>`
+	parts["main.xml"] = `<presentation ` + linkSpace + `><sldIdLst>` + entries + `</sldIdLst><sldSz cx="900" cy="600"/></presentation>`
+	parts["_rels/main.xml.rels"] = links(slideLinks...)
+	assert.Equal(t, "# Slide 1\n\n[On slides 1-2, 4] Confidential\n\n# Slide 2\n\n# Slide 3\n\nIn EUR thousands\n\n# Slide 4\n\n# Slide 5", read(t, archive(t, parts)))
+}
+
+func TestASlideReadsAsItIsShown(t *testing.T) {
+	for want, shape := range map[string]string{
+		"[Hidden shape]\nOld": `<grpSp><nvGrpSpPr><cNvPr hidden="1"/></nvGrpSpPr><sp>` + p("Old") + "</sp></grpSp>",
+		"a → 5 μg":            `<sp><p><r><rPr><sym typeface="Wingdings"/></rPr><t>a &#xF0E0; 5 </t></r><r><rPr><latin typeface="Symbol"/></rPr><t>m</t></r><r><t>g</t></r></p></sp>`,
+	} {
+		assert.Equal(t, "# Slide 1\n\n"+want, read(t, archive(t, map[string]string{
+			"_rels/.rels":         links("officeDocument", "main.xml"),
+			"main.xml":            `<presentation ` + linkSpace + `><sldIdLst><sldId r:id="1.xml"/></sldIdLst></presentation>`,
+			"_rels/main.xml.rels": links("slide", "1.xml"),
+			"1.xml":               "<sld>" + shape + "</sld>",
+		})))
+	}
 }
 
 func TestASubscriptOnASlideIsNoPartOfItsNumber(t *testing.T) {

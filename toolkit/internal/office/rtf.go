@@ -12,6 +12,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
@@ -25,7 +26,11 @@ type rtfGroup struct {
 	isSkipped  bool // it holds no text of the document
 	isStarred  bool // its next word is to be skipped with the group, unless it is known
 	inStyles   bool
+	inFonts    bool
 	inProperty bool // its text is the name of a property of a shape
+
+	field    *rtfField // the innermost that it is in
+	resultOf *rtfField // the innermost whose result it is in
 
 	font           int
 	paragraphStyle int
@@ -45,7 +50,8 @@ type rtfReader struct {
 
 	codePage    string
 	charsets    map[int]string // by font
-	headings    map[int]int    // levels, by style
+	fontNames   map[int]string
+	headings    map[int]int // levels, by style
 	defaultFont int
 	bytes       []byte   // text that is not decoded yet, since a character may take several
 	units       []uint16 // likewise
@@ -57,11 +63,12 @@ type rtfReader struct {
 func readRTF(ctx context.Context, data []byte) (string, error) {
 	body := &rtfStory{}
 	r := rtfReader{
-		archive:  &archive{ctx: ctx, elementsLeft: maxElements, textLeft: maxTextBytes},
-		rtfGroup: rtfGroup{story: body, fallbackBytes: 1},
-		codePage: text.Windows1252,
-		charsets: map[int]string{},
-		headings: map[int]int{},
+		archive:   &archive{ctx: ctx, elementsLeft: maxElements, textLeft: maxTextBytes},
+		rtfGroup:  rtfGroup{story: body, fallbackBytes: 1},
+		codePage:  text.Windows1252,
+		charsets:  map[int]string{},
+		fontNames: map[int]string{},
+		headings:  map[int]int{},
 	}
 	data = data[bytes.IndexByte(data, '{'):]
 	isUTF8 := hasRawUTF8(data)
@@ -129,6 +136,12 @@ func (r *rtfReader) flushBytes() {
 	if len(r.bytes) == 0 {
 		return
 	}
+	if font := r.fontNames[r.font]; isSymbolFont(font) && r.isInShownText() {
+		codes, _ := charmap.ISO8859_1.NewDecoder().Bytes(r.bytes) // which has every byte
+		r.write(inFont(string(codes), font))
+		r.bytes = r.bytes[:0]
+		return
+	}
 	name := cmp.Or(r.charsets[r.font], r.codePage)
 	codec, err := htmlindex.Get(name)
 	if err != nil {
@@ -140,9 +153,15 @@ func (r *rtfReader) flushBytes() {
 	r.bytes = r.bytes[:0]
 }
 
+// isInShownText is false within names and instructions, which no font applies to.
+func (r *rtfReader) isInShownText() bool {
+	isInInstruction := r.field != nil && r.story == &r.field.instruction
+	return !r.inFonts && !r.inStyles && !r.inProperty && !isInInstruction
+}
+
 func (r *rtfReader) flushUnits() {
 	if len(r.units) > 0 {
-		r.write(string(utf16.Decode(r.units)))
+		r.write(withPrivateSymbols(string(utf16.Decode(r.units)), r.fontNames[r.font]))
 		r.units = r.units[:0]
 	}
 }
@@ -155,13 +174,19 @@ func (r *rtfReader) write(content string) {
 	if r.inStyles {
 		r.nameStyle(content)
 	}
+	if name := strings.Trim(content, "; "); r.inFonts && name != "" {
+		r.fontNames[r.font] = name
+	}
+	if r.resultOf != nil && r.isInShownText() {
+		r.resultOf.hasResult = true
+	}
 	content = strings.Map(withoutSymbolFont, content)
 	if !r.style.isHidden && !r.style.isDeleted && r.spend(&r.textLeft, len(content)) {
 		r.story.write(content, r.style)
 	}
 }
 
-// withoutSymbolFont turns the bullets of the Symbol and Wingdings fonts into a real one.
+// withoutSymbolFont turns the bullets of the Symbol and Wingdings fonts into a real one, whatever the font is called.
 func withoutSymbolFont(r rune) rune {
 	if r == '\uf0b7' || r == '\uf0a7' {
 		return '•'
@@ -186,9 +211,13 @@ func (r *rtfReader) control(token rtfToken) {
 			r.fail(errTooLarge)
 		}
 	case token.word == "}":
+		field := r.field
 		r.rtfGroup = r.outer[len(r.outer)-1]
 		r.outer = r.outer[:len(r.outer)-1]
-	case r.isSkipped, r.startsDestination(token.word):
+		if field != r.field {
+			r.endField(field)
+		}
+	case r.isSkipped, r.takeFieldWord(token), r.startsDestination(token.word):
 	case wasStarred:
 		r.isSkipped = true
 	case rtfCharacters[token.word] != "":
@@ -206,6 +235,7 @@ func (r *rtfReader) startsDestination(word string) bool {
 	case "fonttbl", "stylesheet":
 		r.story = &rtfStory{} // which is never shown
 		r.inStyles = word == "stylesheet"
+		r.inFonts = word == "fonttbl"
 	case "colortbl", "info", "pict", "nonshppict", "nonesttables", "fldinst", "shprslt", "pntxta", "pntxtb", "xe", "tc":
 		r.isSkipped = true
 	case "mmath":

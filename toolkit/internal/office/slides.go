@@ -17,22 +17,25 @@ import (
 // readSlides goes by the presentation's own list, since moving a slide does not rename its part.
 func readSlides(file *archive, main string, root *element) []string {
 	linked := file.links(main).byID()
+	layouts := newLayoutReader(file, root)
 	var slides []string
 	for i, entry := range root.child("sldIdLst").all("sldId") {
-		content := readSlide(file, linked[entry.linkID("id")].target, i+1)
+		content := readSlide(file, linked[entry.linkID("id")].target, i+1, layouts)
 		if !file.spend(&file.textLeft, len(content)) {
 			break
 		}
 		slides = append(slides, content)
 	}
+	layouts.addTo(slides)
 	return slides
 }
 
-func readSlide(file *archive, part string, number int) string {
+func readSlide(file *archive, part string, number int, layouts *layoutReader) string {
 	root := file.parse(part)
 	links := file.links(part)
 	slide := slideReader{archive: file, linked: links.byID()}
-	slide.addShapes(root)
+	slide.addShapes(root, false)
+	layouts.addSlide(number, root, links.ofType("slideLayout"))
 
 	heading := fmt.Sprintf("# Slide %d", number)
 	if isFalse(root.attr("show")) {
@@ -62,8 +65,9 @@ type slideReader struct {
 	blocks []string
 }
 
-func (s *slideReader) addShapes(parent *element) {
+func (s *slideReader) addShapes(parent *element, isParentHidden bool) {
 	for _, shape := range parent.children {
+		isHidden := isParentHidden || isHiddenShape(shape)
 		var content string
 		switch shape.name {
 		case "sp":
@@ -74,13 +78,14 @@ func (s *slideReader) addShapes(parent *element) {
 			} else if role == "sldNum" {
 				continue
 			}
-		case "pic":
-			content = s.graphic(shape, shape.child("nvPicPr", "cNvPr"), s.linked)
-		case "graphicFrame":
-			content = s.graphic(shape, shape.child("nvGraphicFramePr", "cNvPr"), s.linked)
+		case "pic", "graphicFrame":
+			content = s.graphic(shape, shapeProperties(shape).child("cNvPr"), s.linked)
 		case "Fallback":
 		default:
-			s.addShapes(shape)
+			s.addShapes(shape, isHidden)
+		}
+		if content != "" && isHidden {
+			content = "[Hidden shape]\n" + content
 		}
 		if content != "" {
 			s.blocks = append(s.blocks, content)
@@ -88,7 +93,18 @@ func (s *slideReader) addShapes(parent *element) {
 	}
 }
 
-func placeholder(shape *element) string { return shape.child("nvSpPr", "nvPr", "ph").attr("type") }
+// shapeProperties returns those that are not about a shape's looks.
+func shapeProperties(shape *element) *element {
+	return cmp.Or(shape.child("nvSpPr"), shape.child("nvPicPr"), shape.child("nvGraphicFramePr"), shape.child("nvGrpSpPr"))
+}
+
+func isHiddenShape(shape *element) bool {
+	return isTrue(shapeProperties(shape).child("cNvPr").attr("hidden"))
+}
+
+func placeholder(shape *element) string {
+	return shapeProperties(shape).child("nvPr", "ph").attr("type")
+}
 
 // drawnText returns the paragraphs of a shape, a line each.
 func drawnText(shape *element) string {
@@ -97,8 +113,9 @@ func drawnText(shape *element) string {
 	for _, p := range shape.all("p") {
 		var line strings.Builder
 		for _, run := range p.children {
-			content := run.joined("t", "")
 			format := run.child("rPr")
+			content := inFont(run.joined("t", ""), format.child("latin").attr("typeface"))
+			content = withPrivateSymbols(content, format.child("sym").attr("typeface"))
 			switch {
 			case run.name == "br":
 				content = "\n"

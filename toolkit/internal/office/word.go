@@ -2,7 +2,6 @@ package office
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,8 +15,10 @@ type wordReader struct {
 	linked map[string]link
 	styles map[string]*element
 	lists  *lists
+	fields *wordFields
 
 	paragraphStyle string // of the paragraph that is being read
+	font           string // of the run that is being read
 }
 
 func readWord(file *archive, main string, root *element) string {
@@ -26,6 +27,7 @@ func readWord(file *archive, main string, root *element) string {
 		archive: file,
 		linked:  links.byID(),
 		styles:  map[string]*element{},
+		fields:  &wordFields{},
 		lists:   newLists(file.parse(links.ofType("numbering"))),
 	}
 	for _, style := range file.parse(links.ofType("styles")).all("style") {
@@ -157,7 +159,19 @@ func (w wordReader) inline(parent *element) string {
 func (w wordReader) piece(e *element) string {
 	switch e.name {
 	case "t":
-		return e.text
+		w.fields.noteResult()
+		return inFont(e.text, w.font)
+	case "instrText":
+		w.fields.addInstruction(e.text)
+	case "fldChar":
+		switch e.attr("fldCharType") {
+		case "begin":
+			w.fields.begin()
+		case "end":
+			return w.fields.end()
+		}
+	case "fldSimple":
+		return cmp.Or(w.inline(e), fieldText(e.attr("instr")))
 	case "tab", "ptab":
 		return "\t"
 	case "br", "cr":
@@ -165,12 +179,11 @@ func (w wordReader) piece(e *element) string {
 	case "noBreakHyphen":
 		return "-"
 	case "sym":
-		return fmt.Sprintf("[symbol %s of %s]", e.attr("char"), e.attr("font"))
+		w.fields.noteResult()
+		code, _ := strconv.ParseUint(e.attr("char"), 16, 16) // a broken one is reported as unknown
+		return symbol(rune(code), e.attr("font"))
 	case "checkBox":
-		if cmp.Or(e.child("checked"), e.child("default")).isOn() {
-			return "☒"
-		}
-		return "☐"
+		return checkBox(cmp.Or(e.child("checked"), e.child("default")).isOn())
 	case "ddList": // a form's drop-down list, whose choice is in no run
 		entries := e.all("listEntry")
 		if chosen := cmp.Or(e.child("result"), e.child("default")).number("val"); 0 <= chosen && chosen < len(entries) {
@@ -199,6 +212,7 @@ func (w wordReader) piece(e *element) string {
 }
 
 func (w wordReader) run(r *element) string {
+	w.font = w.format(r, "rFonts").attr("ascii")
 	content := w.inline(r)
 	switch {
 	case w.format(r, "vanish").isOn():

@@ -86,6 +86,13 @@ func (e *element) child(path ...string) *element {
 	return nil
 }
 
+func (e *element) childList() []*element {
+	if e == nil {
+		return nil
+	}
+	return e.children
+}
+
 // all returns the outermost descendants that have a name, but not those that stand in for others in older programs.
 func (e *element) all(name string) []*element {
 	if e == nil {
