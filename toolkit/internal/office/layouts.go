@@ -77,7 +77,7 @@ func (l *layoutReader) shapeTexts(shape *element, linked map[string]link) []stri
 		}
 		return texts
 	}
-	if content == "" || content == "[image]" {
+	if content == "" || content == unlabelledImage {
 		return nil
 	}
 	return []string{content}

@@ -86,9 +86,13 @@ func TestWord(t *testing.T) {
 		"an empty clause":         {strings.Replace(heading, "Fees", "", 1) + heading, "## 5. Fees"},
 		"a deleted paragraph end": {strings.Replace(heading, "</pPr>", "<rPr><del/></rPr></pPr>", 1) + strings.Replace(heading, "Fees", " due", 1), "## 4. Fees due"},
 		"field":                   {"<p><r><instrText>PAGE</instrText></r><r><t>3</t></r></p>", "3"},
-		"button":                  {field(`<instrText>MACROBUTTON NoMacro [Your </instrText><instrText>name] </instrText>`), "[Your name]"},
-		"button with a result":    {field(`<instrText>MACROBUTTON m Go</instrText><fldChar fldCharType="separate"/><t>Go</t>`), "Go"},
-		"simple field":            {`<p><fldSimple instr="SYMBOL 0xB1 \f Symbol"/></p>`, "±"},
+		"what is not text": {
+			`<p><r><pict><shape><textpath string="DRAFT"/></shape></pict><pict><imagedata/></pict><object><imagedata/></object></r></p>`,
+			"DRAFT[image][An embedded object, such as a sheet or an equation, is not shown.]",
+		},
+		"button":               {field(`<instrText>MACROBUTTON NoMacro [Your </instrText><instrText>name] </instrText>`), "[Your name]"},
+		"button with a result": {field(`<instrText>MACROBUTTON m Go</instrText><fldChar fldCharType="separate"/><t>Go</t>`), "Go"},
+		"simple field":         {`<p><fldSimple instr="SYMBOL 0xB1 \f Symbol"/></p>`, "±"},
 		"symbol fonts": {
 			`<p><r><sym font="Symbol" char="F0B3"/><t>5 </t></r><r><rPr><rFonts ascii="Symbol"/></rPr><t>m</t></r><r><t>g</t><sym font="Other" char="F021"/></r></p>`,
 			"≥5 μg[symbol F021 of Other]",
@@ -234,6 +238,34 @@ func TestASlideKeepsItsNumbersChartsAndComments(t *testing.T) {
 		"comments.xml": "<cmLst><cm><text>Old</text></cm><cm><txBody>" + p("New") + "</txBody></cm></cmLst>",
 	})
 	assert.Equal(t, "# Slide 1\n\n3. step\n4. step\nor\na. step\n\n[chart]\nSeries: 2027-01-02 = 25%\n\nComment: Old\n\nComment: New", read(t, file))
+}
+
+func TestAChartKeepsItsUnitAndValues(t *testing.T) {
+	const titles = "<chart><title><p><r><t>Sales</t></r></p></title><plotArea><valAx><title><tx><v>EUR millions</v></tx></title></valAx></plotArea></chart>"
+	for want, data := range map[string]string{
+		"Series: Q1 = 5; 7":          `<chartData><data><strDim><lvl><pt idx="0">Q1</pt></lvl></strDim><numDim><lvl><pt idx="0">5</pt><pt idx="1">7</pt></lvl></numDim></data></chartData>`,
+		"[Its values are not read.]": "",
+	} {
+		assert.Equal(t, "# Slide 1\n\n[chart] Sales\nAxis: EUR millions\n"+want, read(t, archive(t, map[string]string{
+			"_rels/.rels":         links("officeDocument", "main.xml"),
+			"main.xml":            `<presentation ` + linkSpace + `><sldIdLst><sldId r:id="1.xml"/></sldIdLst></presentation>`,
+			"_rels/main.xml.rels": links("slide", "1.xml"),
+			"_rels/1.xml.rels":    links("chart", "chart.xml"),
+			"1.xml":               "<sld " + linkSpace + `><graphicFrame><graphic><graphicData><chart r:id="chart.xml"/></graphicData></graphic></graphicFrame></sld>`,
+			"chart.xml":           "<chartSpace>" + data + titles + "</chartSpace>",
+		})))
+	}
+}
+
+func TestASheetKeepsItsChartsHeadersAndFooters(t *testing.T) {
+	file := calltest.Workbook(t, [][]any{{5}}, func(book *excelize.File) {
+		require.NoError(t, book.SetHeaderFooter("Sheet1", &excelize.HeaderFooterOptions{
+			OddHeader: `&L&"Arial,Bold"&12R&&D&R&KFF0000In EUR thousands`, OddFooter: "&CPage &P of &N&R&D",
+		}))
+		chart := &excelize.Chart{Type: excelize.Col, Series: []excelize.ChartSeries{{Values: "Sheet1!$A$1"}}}
+		require.NoError(t, book.AddChartSheet("Plot", chart))
+	})
+	assert.Equal(t, "# Sheet: Sheet1\n\n5\n\n[Page header] R&D In EUR thousands\n\n# Sheet: Plot\n\n[chart]", read(t, file))
 }
 
 func TestACellKeepsItsDigitsAndMeaning(t *testing.T) {

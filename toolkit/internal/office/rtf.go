@@ -236,12 +236,17 @@ func (r *rtfReader) startsDestination(word string) bool {
 		r.story = &rtfStory{} // which is never shown
 		r.inStyles = word == "stylesheet"
 		r.inFonts = word == "fonttbl"
-	case "colortbl", "info", "pict", "nonshppict", "nonesttables", "fldinst", "shprslt", "pntxta", "pntxtb", "xe", "tc":
+	case "colortbl", "info", "nonshppict", "nonesttables", "fldinst", "shprslt", "pntxta", "pntxtb", "xe", "tc":
 		r.isSkipped = true
 	case "mmath":
 		r.write("[An equation is not shown.]")
 		r.isSkipped = true
-	case "shpinst": // it is starred, but holds text
+	case "pict":
+		r.write(unlabelledImage)
+		r.isSkipped = true
+	case "object":
+		r.write(embeddedObject)
+	case "shpinst", "shppict": // they are starred, but hold what is shown
 	case "sn":
 		r.inProperty = true
 	case "sv":

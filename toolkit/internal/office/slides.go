@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
-
-	"github.com/xuri/excelize/v2"
 
 	"github.com/toolbelt/toolbelt/toolkit/internal/table"
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
@@ -157,6 +153,11 @@ func drawnLabel(numbering *element, before int) string {
 	return Numeral(max(numbering.number("startAt"), 1)+before, format) + "."
 }
 
+const (
+	unlabelledImage = "[image]"
+	embeddedObject  = "[An embedded object, such as a sheet or an equation, is not shown.]"
+)
+
 // graphic returns the text of a table, chart or diagram, or else says that there is a picture.
 func (a *archive) graphic(frame, properties *element, linked map[string]link) string {
 	data := frame.child("graphic", "graphicData")
@@ -168,10 +169,13 @@ func (a *archive) graphic(frame, properties *element, linked map[string]link) st
 	case data.child("relIds") != nil:
 		return drawnText(a.parse(linked[data.child("relIds").linkID("dm")].target))
 	}
+	if strings.HasSuffix(data.attr("uri"), "/ole") {
+		return embeddedObject
+	}
 	if label := cmp.Or(properties.attr("descr"), properties.attr("title")); label != "" {
 		return "[image: " + strings.Join(strings.Fields(label), " ") + "]"
 	}
-	return "[image]"
+	return unlabelledImage
 }
 
 func (a *archive) drawnTable(e *element) string {
@@ -186,49 +190,4 @@ func (a *archive) drawnTable(e *element) string {
 		rows = append(rows, row)
 	}
 	return a.markdown(rows, 0)
-}
-
-// chart lists the values that a chart keeps a copy of, a series on each line.
-func (a *archive) chart(root *element) string {
-	lines := []string{strings.TrimSpace("[chart] " + root.child("chart", "title").joined("t", ""))}
-	from1904 := root.child("date1904").isOn()
-	for _, series := range root.all("ser") {
-		labels := map[string]string{}
-		for _, point := range chartPoints(cmp.Or(series.child("cat"), series.child("xVal")), from1904) {
-			labels[point.index] = strings.TrimSpace(point.value + " " + labels[point.index])
-		}
-		var points []string
-		for _, point := range chartPoints(cmp.Or(series.child("val"), series.child("yVal")), from1904) {
-			entry := strings.TrimPrefix(labels[point.index]+" = "+point.value, " = ")
-			if !a.spend(&a.textLeft, len(entry)) {
-				return ""
-			}
-			points = append(points, entry)
-		}
-		lines = append(lines, cmp.Or(series.child("tx").joined("v", " "), "Series")+": "+strings.Join(points, "; "))
-	}
-	return strings.Join(lines, "\n")
-}
-
-type chartPoint struct{ index, value string }
-
-// chartPoints returns a series' labels or values. Without their format, a day would read as 46389 and 25% as 0.25.
-func chartPoints(data *element, from1904 bool) []chartPoint {
-	format, unit := exactFormat(text.Head(data.joined("formatCode", ""), 255))
-	var points []chartPoint
-	for _, point := range data.all("pt") {
-		value := point.joined("v", "")
-		number, err := strconv.ParseFloat(value, 64)
-		switch {
-		case err != nil:
-		case unit != "":
-			value = withUnit(value, unit)
-		case strings.Contains(format, "yyyy"):
-			if day, err := excelize.ExcelDateToTime(number, from1904); err == nil {
-				value = strings.TrimSuffix(day.Format(time.DateTime), " 00:00:00")
-			}
-		}
-		points = append(points, chartPoint{index: point.attr("idx"), value: value})
-	}
-	return points
 }

@@ -205,6 +205,12 @@ func (w wordReader) piece(e *element) string {
 		if len(e.all("txbxContent")) == 0 {
 			return w.graphic(e, e.child("docPr"), w.linked)
 		}
+	case "object":
+		return embeddedObject
+	case "imagedata": // of a picture in the older form
+		return unlabelledImage
+	case "textpath": // WordArt, such as a watermark
+		return e.attr("string")
 	case "pPr", "rPr", "del", "moveFrom", "Fallback", "rt":
 		return ""
 	}

@@ -47,6 +47,8 @@ func readWorkbook(file *archive, data []byte, main string, root *element) []stri
 		blocks := []string{heading}
 		if part := linked[entry.linkID("id")]; part.kind == "worksheet" {
 			blocks = append(blocks, w.sheet(name, part.target)...)
+		} else if part.kind == "chartsheet" {
+			blocks = append(blocks, w.drawings(part.target)...)
 		}
 		if len(blocks) == 1 {
 			blocks = append(blocks, "[No cell has a value.]")
@@ -61,21 +63,17 @@ func readWorkbook(file *archive, data []byte, main string, root *element) []stri
 
 func (w *workbookReader) sheet(name, part string) []string {
 	grid := w.values(name)
-	w.complete(grid, w.read(part))
+	margins := w.complete(grid, w.read(part))
 	rows := grid.filledRows()
 	var blocks []string
 	if len(rows) > 0 && w.spend(&w.cellsLeft, len(rows)*len(usedColumns(rows))) {
 		blocks = layOut(strip{rows: rows}, w.declaredEdges(part), maxNesting)
 	}
-	for _, shape := range w.parse(w.ifPresent(w.links(part).ofType("drawing"))).all("sp") {
-		if content := drawnText(shape); content != "" {
-			blocks = append(blocks, "[Text box] "+content)
-		}
-	}
+	blocks = append(blocks, w.drawings(part)...)
 	for _, comment := range w.parse(w.links(part).ofType("comments")).all("comment") {
 		blocks = append(blocks, "Comment on "+comment.attr("ref")+": "+strings.TrimSpace(comment.joined("t", "")))
 	}
-	return blocks
+	return append(blocks, margins...)
 }
 
 func (w *workbookReader) values(sheet string) grid {
@@ -114,8 +112,8 @@ type storedCell struct {
 
 // complete adds units, and fills what would wrongly read as empty: the rest of a merged range,
 // and a formula that was saved with no result. Excelize tells of these only by
-// loading the whole sheet, and takes broken XML for the sheet's end.
-func (w *workbookReader) complete(g grid, sheet []byte) {
+// loading the whole sheet, and takes broken XML for the sheet's end. It returns the text of the page's headers and footers.
+func (w *workbookReader) complete(g grid, sheet []byte) (margins []string) {
 	decoder := xml.NewDecoder(bytes.NewReader(sheet))
 	var cell storedCell
 	var inside string
@@ -123,7 +121,7 @@ func (w *workbookReader) complete(g grid, sheet []byte) {
 		token, err := decoder.RawToken()
 		if err != nil {
 			w.fail(errDamaged)
-			return
+			return nil
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
@@ -152,16 +150,20 @@ func (w *workbookReader) complete(g grid, sheet []byte) {
 				cell.hasValue = true
 				cell.value = string(token)
 			}
+			if label := marginLabels[inside]; label != "" {
+				margins = addMargin(margins, label, string(token))
+			}
 		case xml.EndElement:
 			inside = ""
 			switch token.Name.Local {
 			case "c":
 				w.completeCell(g, cell)
 			case "worksheet":
-				return
+				return margins
 			}
 		}
 	}
+	return nil
 }
 
 func (w *workbookReader) completeCell(g grid, cell storedCell) {
