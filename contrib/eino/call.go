@@ -83,6 +83,9 @@ func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (toolb
 		call.Name = place.call.tool // for the registry to record the repair
 	}
 	call.IdempotencyKey = adapt.Key(ctx, spec, call)
+	if call.IdempotencyKey == "" && !spec.ReadOnly {
+		call.IdempotencyKey = place.key
+	}
 
 	res, err := n.answer(ctx, place.turn(), call)
 	switch {
@@ -127,6 +130,8 @@ func (n *node) answer(ctx context.Context, turn *toolbelt.Turn, call toolbelt.Ca
 	switch {
 	case p.Approval == nil:
 		res = turn.Call(ctx, n.reg, call)
+	case p.Approval.Caller != toolbelt.Caller(ctx): // the calls behind it must not run for someone else
+		return res, p.interrupt(ctx, *p.Approval)
 	case decided:
 		res = n.reg.Resume(ctx, *p.Approval, decision)
 	case p.Approved:

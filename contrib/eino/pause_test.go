@@ -34,11 +34,13 @@ func (c checkpoints) Set(_ context.Context, id string, data []byte) error {
 
 // A pausable is a run that builds a new agent for each of its steps.
 type pausable struct {
-	store  checkpoints
-	server *adaptertest.Server
-	start  func() []*adk.InterruptCtx
-	resume func(targets map[string]any) []*adk.InterruptCtx
+	store    checkpoints
+	server   *adaptertest.Server
+	start    func() []*adk.InterruptCtx
+	resumeAs func(caller string, targets map[string]any) []*adk.InterruptCtx
 }
+
+func (p pausable) resume(targets map[string]any) []*adk.InterruptCtx { return p.resumeAs("", targets) }
 
 func pausableOf[M adk.MessageType](t *testing.T, m model.BaseModel[M], reg *toolbelt.Registry, streamed bool, hosts ...compose.ToolMiddleware) pausable {
 	store := checkpoints{}
@@ -53,8 +55,8 @@ func pausableOf[M adk.MessageType](t *testing.T, m model.BaseModel[M], reg *tool
 		start: func() []*adk.InterruptCtx {
 			return drain(t, runner().Query(t.Context(), "Go.", adk.WithCheckPointID("run")))
 		},
-		resume: func(targets map[string]any) []*adk.InterruptCtx {
-			events, err := runner().ResumeWithParams(t.Context(), "run", &adk.ResumeParams{Targets: targets})
+		resumeAs: func(caller string, targets map[string]any) []*adk.InterruptCtx {
+			events, err := runner().ResumeWithParams(toolbelt.WithCaller(t.Context(), caller), "run", &adk.ResumeParams{Targets: targets})
 			require.NoError(t, err)
 			return drain(t, events)
 		},
@@ -123,6 +125,30 @@ func TestACheckpointThatIsResumedTwiceRepeatsNothing(t *testing.T) {
 		run.resume(approval)
 		run.resume(approval)
 		assert.Equal(t, "refund ship", shop.Ran())
+		assert.Contains(t, run.server.Results()[1], "ship may have run before")
+	})
+}
+
+func TestAnIndependentWriteBehindAPauseRunsOnce(t *testing.T) {
+	eachPausable(t, func(t *testing.T, newRun newPausable) {
+		shop := adaptertest.NewShop(t, toolbelt.IndependentCalls())
+		run := newRun(shop.Registry, adaptertest.Calls("refund", "ship", "ship"))
+		approval := decide(t, run.start(), toolbelt.Approve())
+		run.resume(approval)
+		run.resume(approval)
+		assert.Equal(t, "refund ship ship", shop.Ran())
+		assert.Equal(t, "ship is done", run.server.Results()[2])
+	})
+}
+
+func TestARunThatAnotherCallerResumesStaysPaused(t *testing.T) {
+	eachPausable(t, func(t *testing.T, newRun newPausable) {
+		shop := adaptertest.NewShop(t, toolbelt.IndependentCalls())
+		run := newRun(shop.Registry, adaptertest.Calls("refund", "ship", "read"))
+		interrupts := run.resumeAs("eve", decide(t, run.start(), toolbelt.Approve()))
+		assert.Empty(t, shop.Ran())
+		assert.Empty(t, run.resume(decide(t, interrupts, toolbelt.Approve())))
+		assert.Equal(t, "refund ship read", shop.Ran())
 	})
 }
 

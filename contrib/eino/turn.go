@@ -2,7 +2,9 @@ package eino
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -15,6 +17,19 @@ import (
 
 // notesKey, in a reply's Extra, has its notes as JSON.
 const notesKey = "toolbelt:turn"
+
+// turnIDKey, in a reply's Extra, has the id that its turn gets when it first pauses.
+const turnIDKey = "toolbelt:id"
+
+// keyAt returns the idempotency key of a call whose turn has paused, or "". The
+// checkpoint keeps the turn's id, so all who resume it give the call the same key.
+func (r reply) keyAt(at position) string {
+	id, hasPaused := r.extra[turnIDKey].(string)
+	if !hasPaused || at.first != at.last {
+		return ""
+	}
+	return fmt.Sprintf("eino %s %d", id, at.first)
+}
 
 // A note is about a call that bears on later ones, since it has not succeeded or has cancelled a job.
 type note struct {
@@ -57,6 +72,7 @@ type place struct {
 	earlier  []note
 	wasNoted bool         // the call itself has a note, from before an interrupt
 	problem  string       // why the call, a final answer, cannot stand beside the others
+	key      string       // see [reply.keyAt]
 	state    reflect.Type // of what holds the reply
 }
 
@@ -80,6 +96,7 @@ func (n *node) locate(ctx context.Context) place {
 		p.found = true
 		p.state = state
 		p.ending = r.endingOf(at)
+		p.key = r.keyAt(at)
 		if n.isAnswer(call) {
 			p.problem = n.answerProblem(r, at)
 		}
@@ -185,9 +202,15 @@ func (p place) record(ctx context.Context, spec toolbelt.Spec, res toolbelt.Resu
 
 // recordPause notes that the call has interrupted the agent, so that those after it wait.
 func (p place) recordPause(ctx context.Context) {
-	if p.inOrder && !p.followsPause() {
-		p.replaceNote(ctx, &note{Paused: true})
+	if !p.inOrder || p.followsPause() {
+		return
 	}
+	p.replaceNote(ctx, &note{Paused: true})
+	withReply(ctx, p.call, func(r reply, _ position, _ reflect.Type) {
+		if r.extra[turnIDKey] == nil {
+			r.setExtra(turnIDKey, rand.Text())
+		}
+	})
 }
 
 // replaceNote removes the call's note, and adds latest if that is not nil.
