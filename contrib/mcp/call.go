@@ -94,7 +94,11 @@ func (s *Server) prepare(c *call, params *sdk.CallToolParamsRaw) (func(context.C
 		problem = adapt.RoundedProblem(args)
 	}
 	return func(ctx context.Context) toolbelt.Result {
-		return s.reg.Call(ctx, toolbelt.Call{ID: c.id, Name: c.name(), Args: args, Problem: problem})
+		made := toolbelt.Call{ID: c.id, Name: c.name(), Args: args, Problem: problem}
+		if tool := s.tool(ctx, c.name()); tool != nil {
+			made.IdempotencyKey = adapt.Key(ctx, tool.spec, made)
+		}
+		return s.reg.Call(ctx, made)
 	}, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/adapt"
 	"github.com/toolbelt/toolbelt/contrib/mcp"
 )
 
@@ -53,6 +55,23 @@ func TestElicitApproves(t *testing.T) {
 		assert.Contains(t, question, `"id":9007199254740993`)
 		assert.NotContains(t, question, "hunter2")
 	})
+}
+
+func TestAKeyedCallIsApprovedAndRunsOnce(t *testing.T) {
+	var runs atomic.Int32
+	byTicket := func(_ context.Context, c toolbelt.Call) string { return "ticket-42/" + c.Name }
+	url := serveHTTP(t, registry(t, wipeTool(&runs)), mcp.HTTPOptions{Authenticate: func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			next.ServeHTTP(w, r.WithContext(adapt.WithKeys(r.Context(), byTicket)))
+		})
+	}})
+	opts, asked := answering(yes, nil)
+	for _, version := range []string{withSessions, sessionless} {
+		session := dial(t, &sdk.StreamableClientTransport{Endpoint: url}, version, opts)
+		assert.Equal(t, "9007199254740993", textOf(call(t, session, "wipe", wipeArgs)))
+	}
+	assert.EqualValues(t, 1, runs.Load())
+	assert.Len(t, asked, 1)
 }
 
 func TestElicitRunsNothingWithoutAYes(t *testing.T) {

@@ -96,7 +96,7 @@ func (t *servedTool) relay(res *toolbelt.Result) *sdk.CallToolResult {
 		return &sdk.CallToolResult{Content: contentOf(res), StructuredContent: t.output.adopt(json.RawMessage(res.Text))}
 	}
 	reply, ok := res.Value.(Reply)
-	if !ok || !showsWhole(res, t.name, reply.Text) || !keepsMedia(res, reply) {
+	if !ok || !showsWhole(res, t.spec.Name, reply.Text) || !keepsMedia(res, reply) {
 		return nil
 	}
 	var relayed sdk.CallToolResult

@@ -52,6 +52,25 @@ func TestAGatewayPassesOnWhatItsServersSay(t *testing.T) {
 	}
 }
 
+func TestAGatewayPassesOnAStoredResultUnchanged(t *testing.T) {
+	for name, c := range map[string]struct{ schema, result string }{
+		"a text that is JSON":      {"null", `{"content":[{"type":"text","text":"1"}]}`},
+		"blocks alone":             {"null", `{"content":[{"type":"text","text":"Found."},{"type":"resource_link","uri":"file:///a","name":"a"}]}`},
+		"structured content alone": {fileSchema, `{"content":[],"structuredContent":{"content": "a"}}`},
+		"a file that is JSON":      {fileSchema, bothWays(t, `{"a":1}`, `{"content":"{\"a\":1}"}`)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			store := toolbelt.UseStore(toolbelt.NewMemoryStore(1 << 20))
+			askNewReplica := func() string {
+				session := gatewayTo(t, c.schema, c.result, store, toolbelt.ReadOnly(), toolbelt.Cache(time.Hour, toolbelt.Shared))
+				return jsonOf(t, call(t, session, "t", `{}`))
+			}
+			first := askNewReplica()
+			assert.JSONEq(t, first, askNewReplica())
+		})
+	}
+}
+
 func TestAnImportedToolHasItsOutputSchema(t *testing.T) {
 	definitions := `{"name":"a","inputSchema":{},"outputSchema":` + userSchema + `},` +
 		`{"name":"b","inputSchema":{},"outputSchema":7},` +

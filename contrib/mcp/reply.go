@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/contrib/mcp/internal/object"
 	"github.com/toolbelt/toolbelt/contrib/mcp/internal/result"
 )
 
@@ -16,7 +18,7 @@ import (
 type Reply struct {
 	Text       string          // what the model reads, before it is cut to size
 	Content    json.RawMessage // the server's content blocks
-	Structured json.RawMessage // its structured content, or nil
+	Structured json.RawMessage `json:",omitempty"` // its structured content, or nil
 }
 
 // ResultText makes Reply a [toolbelt.Texter].
@@ -54,6 +56,28 @@ func valueOf(ctx context.Context, res *result.Result) (any, error) {
 		return toolbelt.Output{Value: value, Media: reading.Media}, nil
 	}
 	return value, nil
+}
+
+// typedValue returns the value of an imported tool's result as [valueOf] made it. One that
+// another process has stored comes as JSON, and would pass for structured content.
+func typedValue(res *toolbelt.Result) any {
+	stored, isJSON := res.Value.(json.RawMessage)
+	if !isJSON || string(stored) == res.Text {
+		return res.Value
+	}
+	var text string
+	if json.Unmarshal(stored, &text) == nil {
+		return text
+	}
+	members, _ := object.Parse(stored)
+	hasContent := members.Get("Content") != nil // the decoder would take any case
+	var reply Reply
+	decoder := json.NewDecoder(bytes.NewReader(stored))
+	decoder.DisallowUnknownFields()
+	if hasContent && decoder.Decode(&reply) == nil {
+		return reply
+	}
+	return stored
 }
 
 // scrub returns text as the call in ctx may show it: valid, within budget and

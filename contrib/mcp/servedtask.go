@@ -90,7 +90,7 @@ func (s *Server) taskFor(ctx context.Context, c *call, job string) *servedTask {
 	state, err := s.reg.JobState(ctx, job)
 	tool := s.tool(ctx, c.name())
 	// The results of wait_for_job and cancel_job name a job too, but another tool's.
-	if err != nil || tool == nil || tool.name != state.Result.Name {
+	if err != nil || tool == nil || tool.spec.Name != state.Result.Name {
 		return nil
 	}
 	return workingTask("task", job, &state)
@@ -145,10 +145,6 @@ func (s *Server) getTask(ctx context.Context, _ *sdk.ServerSession, params *task
 }
 
 func (s *Server) taskResult(ctx context.Context, res *toolbelt.Result) json.RawMessage {
-	// A stored value whose type is lost is JSON, which would pass for an imported tool's structured content.
-	if _, isJSON := res.Value.(json.RawMessage); isJSON {
-		res.Value = nil
-	}
 	members, _ := object.Parse(marshal(s.toolResult(ctx, res.Name, res)))
 	members.Set("resultType", json.RawMessage(`"complete"`))
 	return members.JSON()

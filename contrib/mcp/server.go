@@ -156,7 +156,7 @@ func (s *Server) toolFor(served *sync.Map, spec toolbelt.Spec) *servedTool {
 	}
 	t := newServedTool(spec, cmp.Or(s.opts.Logger, slog.Default()))
 	served.Store(t.listing.Name, t)
-	served.Store(t.name, t)
+	served.Store(spec.Name, t)
 	return t
 }
 

@@ -16,7 +16,7 @@ import (
 
 // A servedTool is a spec in MCP's terms.
 type servedTool struct {
-	name     string // in the registry
+	spec     toolbelt.Spec
 	listing  *sdk.Tool
 	output   *output // nil if it declares none
 	headers  headers.Bindings
@@ -37,7 +37,7 @@ func newServedTool(spec toolbelt.Spec, log *slog.Logger) *servedTool {
 	if spec.Destructive || spec.ReadOnly {
 		listing.Annotations.DestructiveHint = &spec.Destructive
 	}
-	t := &servedTool{name: spec.Name, listing: listing}
+	t := &servedTool{spec: spec, listing: listing}
 
 	if origin, ok := origins.find(spec); ok {
 		t.inherit(origin, spec)
@@ -89,6 +89,7 @@ const cannotStructure = "The call succeeded, so do not repeat it for its effect.
 // success returns the result of a call that succeeded.
 func (t *servedTool) success(res *toolbelt.Result) *sdk.CallToolResult {
 	if t.imported {
+		res.Value = typedValue(res)
 		relayed := t.relay(res)
 		if relayed != nil && (relayed.StructuredContent != nil || t.output == nil) {
 			return relayed
