@@ -14,7 +14,7 @@ const (
 	keptBytes = clipHalf + text.BehindBytes
 )
 
-// A clip keeps the start and the end of what is written to it, and gives them with their private keys masked.
+// A clip keeps the start and the end of what is written to it, and gives them with their private keys and API tokens masked.
 type clip struct {
 	showKeys bool
 
@@ -35,11 +35,16 @@ func (c *clip) Write(p []byte) (int, error) {
 
 func (c *clip) add(s string) { _, _ = c.Write([]byte(s)) }
 
-func (c *clip) String() string {
-	kept := string(c.head) + string(c.tail) // if anything is missing between them, that is far from what is shown
-	if !c.showKeys {
-		kept = secrets.Mask(kept)
+// mask returns what a program wrote as the model may see it.
+func mask(output string, showKeys bool) string {
+	if showKeys {
+		return output
 	}
+	return secrets.Mask(output)
+}
+
+func (c *clip) String() string {
+	kept := mask(string(c.head)+string(c.tail), c.showKeys) // if anything is missing between them, that is far from what is shown
 	if left := c.total - 2*clipHalf; left > 0 {
 		gap := fmt.Sprintf("\n[%d bytes of output left out. Ask for less, such as one test, to see them.]\n", left)
 		kept = kept[:clipHalf] + gap + kept[len(kept)-clipHalf:]

@@ -114,7 +114,7 @@ func (g *goEvents) parents(id goTestID) []*goTestRun {
 }
 
 func (g *goEvents) name(id goTestID) string {
-	return id.Test + " (" + g.modules.folder(id.Package) + ")"
+	return mask(id.Test, g.output.showKeys) + " (" + g.modules.folder(id.Package) + ")"
 }
 
 // finish counts a test, unless it is only a frame around subtests: such a test

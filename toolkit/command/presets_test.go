@@ -168,12 +168,14 @@ func TestPytestShowsWhereItWasStuck(t *testing.T) {
 
 func TestAKeyThatATestPrintsIsMasked(t *testing.T) {
 	key := calltest.PrivateKey(t)
+	token := calltest.APIToken(t)
 	tool, err := command.GoTest(command.Config{Env: []string{"GOFLAGS=-vet=off", "GOWORK=off"}, Timeout: coldBuild, Dir: calltest.Folder(t, map[string]string{
 		"go.mod":    "module m\ngo 1.26\n",
-		"p_test.go": "package p\nimport \"testing\"\nfunc TestKey(t *testing.T) { t.Error(`" + key + "`) }",
+		"p_test.go": "package p\nimport \"testing\"\nfunc TestKey(t *testing.T) { t.Run(`" + token + "`, func(t *testing.T) { t.Error(`" + key + "`) }) }",
 	})})
 	require.NoError(t, err)
 	got := calltest.New(t, tool).OK(t, "run_go_tests", calltest.Args{})
 	assert.Contains(t, got, "REDACTED")
 	assert.NotContains(t, got, strings.Split(key, "\n")[1][40:])
+	assert.NotContains(t, got, token[len(token)-8:])
 }

@@ -150,7 +150,7 @@ func (r runner) readJUnit(dir, name string) (report Report, err error) {
 	for _, c := range file.Cases {
 		switch {
 		case c.Failure != nil || c.Error != nil:
-			report.fail(r.nodeID(c.Class, c.Name))
+			report.fail(mask(r.nodeID(c.Class, c.Name), r.showKeys))
 		case c.Skipped != nil:
 			report.Skipped++
 		case c.Name != "": // an interrupted test leaves a record with no name

@@ -17,7 +17,7 @@ import (
 // A draft is a text file that is being changed. The model works on shown, and each
 // change is carried over to stored, where every other byte stays as it was.
 type draft struct {
-	shown  secrets.Masked // plain with its private keys masked, and of the same length
+	shown  secrets.Masked // plain with its secrets masked, and of the same length
 	plain  string
 	stored string // with the file's own line ends and stray bytes, and without its BOM
 	bom    string

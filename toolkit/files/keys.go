@@ -13,10 +13,10 @@ import (
 )
 
 var (
-	errKeyHarmed = errors.New("it holds a private key, shown as asterisks, which this would change, remove or uncover; " +
-		"edit the text before and after the key separately, and leave the key itself to the user")
-	errPlaceholder = errors.New("the new text has the asterisks that stand for a hidden private key, not the key; " +
-		"leave the key where it is, or move its whole file")
+	errKeyHarmed = errors.New("it holds a private key or an API token, shown as asterisks, which this would change, remove or uncover; " +
+		"edit the text before and after the secret separately, and leave the secret itself to the user")
+	errPlaceholder = errors.New("the new text has the asterisks that stand for a hidden private key or API token, not the secret; " +
+		"leave the secret where it is, or move its whole file")
 )
 
 // hiddenByContent reports whether a file that starts with head is a key and little else.
@@ -52,7 +52,7 @@ func (f folder) withKeyNote(result string) string {
 	if !f.hideSecrets || secrets.Placeholders(result) == 0 {
 		return result
 	}
-	return result + "\n[Asterisks marked REDACTED stand for a private key, which is intact in the file.]"
+	return result + "\n[Asterisks marked REDACTED stand for a private key or an API token, which is intact in the file.]"
 }
 
 // reshow makes a draft show its new text, unless that loses a hidden key or stores what stands for one.

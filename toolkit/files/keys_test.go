@@ -158,3 +158,50 @@ func TestOnlyAPEMFileWithSomethingPrivateIsHidden(t *testing.T) {
 		assert.NotContains(t, tools.OK(t, "list_files", args{"recursive": true}), name)
 	}
 }
+
+func TestAnAPITokenIsNeverShown(t *testing.T) {
+	token := calltest.APIToken(t)
+	secret := token[len(token)-12:]
+	filler := strings.Repeat("var port = 443\n", 500)
+	for name, saved := range map[string]string{
+		"a.go":     "// the token\n" + filler + `var token = "` + token + `"` + "\n" + filler,
+		"long.js":  "port=1;" + strings.Repeat("a=1;", 100_000) + `token="` + token + `"`,
+		"utf16.go": utf16(unicode.LittleEndian, "port\r\ntoken = "+token),
+		"a.xlsx":   calltest.Workbook(t, [][]any{{"port", "Value"}, {"token", token}}),
+	} {
+		tools, _ := open(t, files.Config{}, map[string]string{name: saved})
+		for _, context := range []int{0, 2} {
+			got := tools.OK(t, "search_files", args{"path": name, "pattern": "token", "context": context})
+			assert.Contains(t, got, "ghp_**REDACTED", name)
+			assert.Contains(t, got, "API token, which is intact", name)
+		}
+		for _, output := range []string{"lines", "files", "count"} {
+			for _, pattern := range []string{secret, token[:12], "^.*" + secret, "[0-9a-f]{36}"} {
+				assert.Contains(t, tools.OK(t, "search_files", args{"path": name, "pattern": pattern, "regex": true, "output": output}), "No match", name)
+			}
+		}
+		assert.NotContains(t, tools.OK(t, "read_file", args{"path": name, "start_line": -600}), secret, name)
+	}
+}
+
+func TestNoChangeHarmsOrUncoversAnAPIToken(t *testing.T) {
+	token := calltest.APIToken(t)
+	mask := maskedLine[:36]
+	source := `token = "` + token + `"` + "\n"
+	tools, dir := open(t, writable, map[string]string{"a.py": source})
+	for old, replacement := range map[string]string{
+		mask:   "",
+		"ghp_": "ghp ",
+		`"ghp`: `"xghp`,
+		`*"`:   `*EXAMPLE"`,
+	} {
+		assert.Contains(t, tools.Fails(t, "edit_file", args{"path": "a.py", "old_text": old, "new_text": replacement}), "API token", old)
+	}
+	assert.Contains(t, tools.Fails(t, "write_file", args{"path": "a.py", "content": "", "overwrite": true}), "API token")
+	assert.Contains(t, tools.Fails(t, "write_file", args{"path": "b.py", "content": "ghp_" + mask}), "asterisks that stand for")
+	assert.Contains(t, tools.OK(t, "edit_file", args{"path": "a.py", "old_text": "token", "new_text": "TOKEN"}), `+TOKEN = "ghp_`+mask)
+	assert.Equal(t, strings.Replace(source, "token", "TOKEN", 1), content(t, dir, "a.py"))
+
+	showing, _ := open(t, files.Config{ShowSensitive: true}, map[string]string{"a.py": source})
+	assert.Contains(t, showing.OK(t, "read_file", args{"path": "a.py"}), token)
+}

@@ -58,6 +58,12 @@ func Workbook(t testing.TB, rows [][]any, changes ...func(*excelize.File)) strin
 	return out.String()
 }
 
+// APIToken returns a made-up token in GitHub's shape, the same in every run of a test.
+func APIToken(t testing.TB) string {
+	t.Helper()
+	return fmt.Sprintf("gh%s_%.18x", "p", sha256.Sum256([]byte(t.Name())))
+}
+
 // PrivateKey returns a key as a PEM file, the same in every run of a test.
 func PrivateKey(t testing.TB) string {
 	t.Helper()

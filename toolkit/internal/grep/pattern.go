@@ -27,7 +27,7 @@ type Pattern struct {
 
 	isOwnClue    bool // a line that has the clue surely matches
 	hasWildcard  bool // such as .*, so a match may be of any length
-	mayMatchMask bool // a clue could be a part of what stands for a private key
+	mayMatchMask bool // a clue could be a part of what stands for a secret
 
 	mayHaveMissed atomic.Bool
 }

@@ -106,11 +106,9 @@ func (s *Searcher) eachBlock(ctx context.Context, stream *secrets.Stream, report
 			return err
 		}
 		haystack := s.findClues(block)
-		if s.mayReport(block) {
-			if masked, hasKey := stream.Masked(); hasKey {
-				block = masked
-				haystack = s.findClues(block)
-			}
+		if masked, hasKey := s.mask(stream, haystack); hasKey {
+			block = masked
+			haystack = s.findClues(block)
 		}
 		if !search(block, haystack, stream.Done()) {
 			return nil
@@ -132,17 +130,28 @@ func (s *Searcher) findClues(block []byte) (haystack []byte) {
 		s.lowered = lowerASCII(s.lowered, block)
 		haystack = s.lowered
 	}
+	s.rewindClues(haystack)
+	return haystack
+}
+
+func (s *Searcher) rewindClues(haystack []byte) {
 	s.clueAt = s.clueAt[:0]
 	for _, c := range s.Pattern.clues {
 		s.clueAt = append(s.clueAt, c.index(haystack, 0))
 	}
-	return haystack
 }
 
-// mayReport reports whether any line of a block could be reported, with or without its keys masked.
-// So the outcome of a search never depends on what a key is.
-func (s *Searcher) mayReport(block []byte) bool {
-	return s.Context > 0 || len(s.clueAt) == 0 || s.Pattern.mayMatchMask || slices.Min(s.clueAt) < len(block)
+// mask masks each line of the block that could be reported, with or without its secrets masked.
+// So the outcome of a search never depends on what a secret is.
+func (s *Searcher) mask(stream *secrets.Stream, haystack []byte) (block []byte, hasKey bool) {
+	if s.Context > 0 || len(s.clueAt) == 0 || s.Pattern.mayMatchMask {
+		return stream.Masked()
+	}
+	if slices.Min(s.clueAt) == len(haystack) {
+		return nil, false
+	}
+	defer s.rewindClues(haystack)
+	return stream.MaskedFor(func(from int) int { return s.nextCandidate(haystack, from) })
 }
 
 func (s *Searcher) searchBlock(block, haystack []byte, isLast bool) bool {

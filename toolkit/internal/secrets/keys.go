@@ -2,8 +2,6 @@ package secrets
 
 import (
 	"bytes"
-	"encoding/base64"
-	"encoding/hex"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,9 +14,10 @@ const (
 	maxJointBytes    = 300 // between two lines of a key
 	maxMarkerBytes   = 64
 
-	openSSHStart = "b3BlbnNzaC1rZXktdjE"
-	ageStart     = "AGE-SECRET-KEY-1"
+	ageStart = "AGE-SECRET-KEY-1"
 
+	// leastRandom is the fewest symbols that can be told from a name.
+	leastRandom = 40
 	// sureLines is how many lines after a BEGIN line are taken for a key, with no other sign of one.
 	sureLines = 4
 )
@@ -40,9 +39,6 @@ var (
 	// plainJoint is a line break with no words around it, in a file or in a string constant.
 	plainJoint = regexp.MustCompile(`^(?:[ \t"'+.\\]|\\r)*(?:\r?\n|\\n)(?:[\s"'+.\\#*>]|//)*$`)
 
-	// privateDER matches what follows the length in PKCS #8, PKCS #1, SEC 1, encrypted PKCS #8 and PKCS #12.
-	privateDER = regexp.MustCompile(`^(?:02010[01]30..06|0201000(?:28[12]|241)|02010104[1-4].|30(?:81)?..06092a864886f70d01050d|0201033082....06092a864886f70d0107)`)
-
 	// encodedMarkers are "PRIVATE KEY-" in base64, at each of the three places in a group that it can start.
 	encodedMarkers = [][]byte{[]byte("UFJJVkFURSBLRVkt"), []byte("SSVZBVEUgS0VZL"), []byte("UklWQVRFIEtFWS")}
 )
@@ -50,7 +46,7 @@ var (
 // foldable returns an expression for letters between which a narrow column may have broken the line.
 func foldable(letters string) string { return strings.Join(strings.Split(letters, ""), `(?:\s|<br>)*`) }
 
-// A key is the tokens that spell one private key.
+// A key is the tokens that spell one private key, or the secret part of an API token.
 type key struct {
 	start  int // of its BEGIN line, if it has one
 	tokens []token
@@ -68,10 +64,10 @@ func (k *key) end() int {
 	return k.tokens[len(k.tokens)-1].end
 }
 
-// findKeys returns the private keys in text. StartsInKey is for text that goes on from the middle of one.
-func findKeys(text []byte, startsInKey bool) []key {
-	signs := findSigns(text)
-	return slices.Concat(wideKeys(text, signs, startsInKey), narrowKeys(text, signs), scatteredKeys(text, signs), dumpedKeys(text, signs), listedKeys(text))
+// findKeys returns the private keys in text, given its signs. StartsInKey is for text that goes on from the middle of one.
+func findKeys(text []byte, signs []int, startsInKey bool) []key {
+	wide := wideKeys(text, signs, startsInKey)
+	return slices.Concat(wide, wrappedKeys(text, signs, wide), dumpedKeys(text, signs), listedKeys(text))
 }
 
 // wideKeys returns the keys that have a long token, as nearly all do.
@@ -121,11 +117,9 @@ type finder struct {
 
 // keyAt returns the key that t is the first token of.
 func (f *finder) keyAt(t token) (key, bool) {
-	symbols := bytes.TrimLeft(t.symbols, "+-/") // the marks of a diff or a comment
+	symbols := bytes.TrimLeft(t.symbols, marks)
 	isBare := looksRandom(symbols) || len(symbols) >= longToken && isHexadecimal(symbols)
-	length := derSymbols(symbols)
-	isOpenSSH := hasAt(symbols, 0, openSSHStart)
-	isSelfEvident := length > 0 || isOpenSSH
+	isSelfEvident := startsKey(symbols)
 	if (isBare || isSelfEvident) && f.followsBeginLine(t) {
 		if isSelfEvident || f.startsBlock(t) {
 			return key{start: f.begin, isArmored: true}, true
@@ -134,7 +128,7 @@ func (f *finder) keyAt(t token) (key, bool) {
 	}
 	isEncodedPEM := slices.ContainsFunc(encodedMarkers, func(encoded []byte) bool { return bytes.Contains(symbols, encoded) })
 	if isSelfEvident || isEncodedPEM {
-		return key{start: t.start, symbolsLeft: length}, true
+		return key{start: t.start, symbolsLeft: derSymbols(symbols)}, true
 	}
 	isAge := hasAt(symbols, 0, ageStart)
 	return key{start: t.start, isWhole: isAge}, isAge || isBare && f.isLabelled(t)
@@ -193,39 +187,11 @@ func looksRandom(symbols []byte) bool {
 		lower += int(isLower[symbol])
 		upper += int(isUpper[symbol])
 	}
-	return len(symbols) >= 40 && 10*lower > len(symbols) && 6*upper > len(symbols) && 4*lower < 3*len(symbols)
+	return len(symbols) >= leastRandom && 10*lower > len(symbols) && 6*upper > len(symbols) && 4*lower < 3*len(symbols)
 }
 
 func isHexadecimal(symbols []byte) bool {
 	return !slices.ContainsFunc(bytes.TrimPrefix(symbols, []byte("0x")), func(symbol byte) bool { return isHexDigit[symbol] == 0 })
-}
-
-// derSymbols returns the length in base64 of the private key that symbols start, or 0 if they start none.
-func derSymbols(symbols []byte) int {
-	if len(symbols) < longToken || symbols[0] != 'M' {
-		return 0
-	}
-	der, _ := base64.StdEncoding.AppendDecode(nil, symbols[:longToken]) // what decodes is enough
-	return base64.RawStdEncoding.EncodedLen(privateDERBytes(der))
-}
-
-// privateDERBytes returns the length of the private key that starts with der, or 0 if none does.
-func privateDERBytes(der []byte) int {
-	const sequence = 0x30
-	if len(der) < 8 || der[0] != sequence {
-		return 0
-	}
-	header, length := 2, int(der[1])
-	switch der[1] {
-	case 0x81:
-		header, length = 3, int(der[2])
-	case 0x82:
-		header, length = 4, int(der[2])<<8|int(der[3])
-	}
-	if !privateDER.MatchString(hex.EncodeToString(der[header:])) {
-		return 0
-	}
-	return header + length
 }
 
 func (k *key) add(t token) {
@@ -294,8 +260,8 @@ func (k *key) addBeforeMarker(text []byte, short []token, markerAt int) {
 func (k *key) addLastLine(text []byte, candidates []token) bool {
 	for i, t := range candidates {
 		hasStatedLength := k.symbolsLeft > 0 && len(bytes.TrimRight(t.symbols, "=")) == k.symbolsLeft
-		isNextLine := i == 0 && len(t.symbols)%4 == 0 && endsLine(text, t) && plainJoint.Match(text[k.end():t.start])
-		if hasStatedLength || isNextLine {
+		isNextLine := i == 0 && len(t.symbols)%4 == 0 && plainJoint.Match(text[k.end():t.start])
+		if (hasStatedLength || isNextLine) && endsLine(text, t) {
 			k.add(t)
 			return true
 		}
@@ -303,7 +269,11 @@ func (k *key) addLastLine(text []byte, candidates []token) bool {
 	return false
 }
 
-// endsLine also takes the end of a string constant or an element.
+// endsLine also takes the end of a string constant or an element, and padding that a space has set apart.
 func endsLine(text []byte, t token) bool {
-	return t.end == len(text) || bytes.ContainsAny(text[t.end:t.end+1], "\r\n\\\"'`<")
+	rest := text[t.end:]
+	if hasAt(rest, 0, " =") {
+		rest = bytes.TrimLeft(rest[1:], "=")
+	}
+	return len(rest) == 0 || bytes.ContainsAny(rest[:1], "\r\n\\\"'`<")
 }

@@ -16,19 +16,20 @@ const (
 const placeholder = maskLabel + "******"
 
 // narrowPlaceholder is the start of a masked key whose lines are too short for that.
-var narrowPlaceholder = regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?:.{0,100}?[^*]\*{4,15}){3}`)
+var narrowPlaceholder = regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY` +
+	`(?:(?:.{0,100}?[^*]\*{4,15}){3}|[ A-Z]*(?:(?:[^\w*]|\\[nrt]|<br>)+\*{1,15}){16})`)
 
-// A Masked is a text whose private keys have been found.
+// A Masked is a text whose private keys and API tokens have been found.
 type Masked struct {
 	Text string // with the keys blotted out, and of the same length
 
 	keys []string // as they were spelled
 }
 
-// Scan finds and masks the private keys in text.
+// Scan finds and masks the private keys and API tokens in text.
 func Scan(text string) Masked {
 	data := []byte(text)
-	keys := findKeys(data, false)
+	keys := append(findKeys(data, findSigns(data, 0), false), apiTokens(data, 0)...)
 	if len(keys) == 0 {
 		return Masked{Text: text}
 	}
@@ -45,7 +46,7 @@ func Scan(text string) Masked {
 	return masked
 }
 
-// KeepsKeysOf reports whether every key of an earlier text is also in m, whole and still masked.
+// KeepsKeysOf reports whether every key and API token of an earlier text is also in m, whole and still masked.
 func (m Masked) KeepsKeysOf(before Masked) bool {
 	kept := map[string]int{}
 	for _, spelled := range m.keys {
@@ -57,7 +58,7 @@ func (m Masked) KeepsKeysOf(before Masked) bool {
 	})
 }
 
-// Mask returns text with its private keys blotted out. Its length stays the same.
+// Mask returns text with its private keys and API tokens blotted out. Its length stays the same.
 func Mask(text string) string { return Scan(text).Text }
 
 // MaskPages is [Mask] for a text in parts, where a key may run from one into the next.
@@ -84,7 +85,7 @@ func blot(text []byte, keys []key) {
 	}
 }
 
-// Placeholders counts the masked lines of keys in text. A key in a narrow column counts once.
+// Placeholders counts the masked API tokens and lines of keys in text. A key in a narrow column counts once.
 func Placeholders(text string) int {
 	count := strings.Count(text, placeholder)
 	for _, found := range narrowPlaceholder.FindAllString(text, -1) {

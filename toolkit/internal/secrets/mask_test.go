@@ -23,6 +23,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolbelt/toolbelt/toolkit/internal/calltest"
 	"github.com/toolbelt/toolbelt/toolkit/internal/secrets"
 )
 
@@ -165,6 +166,9 @@ func TestAKeyInANarrowColumnIsMasked(t *testing.T) {
 		armor("OPENSSH PRIVATE KEY", append([]byte("openssh-key-v1\x00"), randomBytes(220)...)),
 		armor("PGP PRIVATE KEY BLOCK", randomBytes(200)),
 	} {
+		for width := 1; width < 8; width++ {
+			assert.Positive(t, secrets.Placeholders(secrets.Mask(rewrapped(key, width))), width)
+		}
 		for width := 8; width < 32; width++ {
 			narrow := rewrapped(key, width)
 			assert.Regexp(t, `^([*=\n]|REDACTED)+$`, body(secrets.Mask(narrow)))
@@ -249,6 +253,20 @@ func TestWhatFollowsAMentionOfABeginLineIsNoKey(t *testing.T) {
 		assert.Equal(t, written, secrets.Mask(written), name)
 		assert.Zero(t, secrets.Placeholders(written), name)
 	}
+}
+
+func TestTheLineBeforeLonePaddingIsMasked(t *testing.T) {
+	cryptotest.SetGlobalRandom(t, 1)
+	key := base64.RawStdEncoding.EncodeToString(append([]byte("openssh-key-v1\x00"), randomBytes(221)...))
+	lines := strings.Fields(folded(key, 21))
+	assertHidden(t, "spaces", `KEY="`+strings.Join(lines, " ")+` ="`, strings.Join(lines, " "))
+}
+
+func TestTheHeadersBeforeAKeyAreShown(t *testing.T) {
+	cryptotest.SetGlobalRandom(t, 1)
+	const headers = "-----\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A\n\n"
+	key := strings.Replace(armor("RSA PRIVATE KEY", randomBytes(600)), "-----\n", headers, 1)
+	assert.Contains(t, secrets.Mask(key), headers+"**REDACTED")
 }
 
 func TestAKeyWhoseLinesWereFoldedIsMasked(t *testing.T) {
@@ -374,6 +392,10 @@ func TestAStreamMasksAsTheWholeTextIsMasked(t *testing.T) {
 			check(start+strings.ReplaceAll(rewrapped(small, 20), "\n", filler)+rest, 0)
 			check(start+strings.ReplaceAll(bare, "\n", filler)+rest, 0)
 		}
+		token := calltest.APIToken(t)
+		for back := range len(token) + 2 {
+			check(strings.Repeat(filler, blockBytes-back)+token+rest, 0)
+		}
 		check(rest+strings.ReplaceAll(huge, "\n", filler)+rest, 2)
 	}
 }
@@ -387,6 +409,10 @@ func BenchmarkMask(b *testing.B) {
 		"checksums":      "example.com/module v1.0.0 h1:" + line + "\n",
 		"BEGIN lines":    "-----BEGIN PRIVATE KEY----- " + strings.Repeat("a", 40) + "\n",
 		"request ids":    "INFO req=" + strings.Repeat("9f3a07c1", 4) + " path=/v1/orders\n",
+		"header letters": "M I ",
+		"prefixes":       "sk-",
+		"headers":        "MC4CAQAwBQYDK2VwBCIEI ",
+		"narrow BEGIN":   "-----BEGIN PRIVATE KEY-----" + strings.Repeat(" a. b, c;", 20),
 		"bytes":          "0x1f, 0x8b, 0x08, 0x00,\n",
 		"keys":           armor("PRIVATE KEY", randomBytes(48)),
 		"one key":        line + "\n",
@@ -407,6 +433,7 @@ func BenchmarkMask(b *testing.B) {
 func FuzzMask(f *testing.F) {
 	f.Add(armor("PRIVATE KEY", randomBytes(70)))
 	f.Add(`{"kty":"EC","d":"MC4CAQAwBQYDK2VwBCIEI\u002B%2B&#43;\/aaaaaaaaaaaaaaaaaaaaaaaaaaa\n"}`)
+	f.Add("a -----BEGIN PRIVATE KEY-----\n" + folded(body(armor("", randomBytes(70))), 3) + "-----END\n+M\n+C4CAQAwBQ\n+YDK2VwBCIEIaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa")
 	f.Fuzz(func(t *testing.T, content string) {
 		require.Len(t, secrets.Mask(content), len(content))
 		require.True(t, secrets.Scan(content).KeepsKeysOf(secrets.Scan(content)))

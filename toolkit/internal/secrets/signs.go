@@ -16,21 +16,23 @@ var keySigns = []struct {
 	letter byte
 	isSign func(text []byte, at int) bool
 }{
-	{'B', func(text []byte, at int) bool {
-		return hasAt(text, at, "BEGIN") || hasAt(text, at-2, openSSHStart[:narrowestLine])
+	{'B', func(text []byte, at int) bool { return hasAt(text, at, "BEGIN") || isInHeader(text, at) }},
+	{'E', func(text []byte, at int) bool {
+		mayBePGP := hasAt(text, at-len("lFg"), "l") || hasAt(text, at-len("xVg"), "x")
+		return mayBePGP && isInHeader(text, at)
 	}},
-	{'M', func(text []byte, at int) bool { return startsDER(text, at) || hasAt(text, at-1, "<Modulus>") }},
+	{'M', func(text []byte, at int) bool { return isInHeader(text, at) || hasAt(text, at-1, "<Modulus>") }},
 	{'V', func(text []byte, at int) bool { return isInKeyName(text, at) || isInEncodedMarker(text, at) }},
 	{'v', isInKeyName},
 	{'k', func(text []byte, at int) bool { return hasAt(text, at, "kty") }},
 	{'Y', func(text []byte, at int) bool { return hasAt(text, at-len("AGE-SECRET-KE"), ageStart) }},
 }
 
-// findSigns returns the offsets of the signs of keys in text, in order.
-func findSigns(text []byte) []int {
+// findSigns returns the offsets of the signs of keys in text[from:], in order.
+func findSigns(text []byte, from int) []int {
 	var offsets []int
 	for _, sign := range keySigns {
-		for at := 0; ; at++ {
+		for at := from; ; at++ {
 			skipped := bytes.IndexByte(text[at:], sign.letter)
 			if skipped < 0 {
 				break
@@ -66,11 +68,7 @@ func isInEncodedMarker(text []byte, at int) bool {
 	})
 }
 
-func startsDER(text []byte, at int) bool {
-	if at+1 == len(text) || text[at+1] < 'C' || text[at+1] > 'I' { // what a sequence of a key's size starts with
-		return false
-	}
-	const maxEscapedBytes = 4 * longToken
-	t, _ := nextToken(text[:min(at+maxEscapedBytes, len(text))], at)
-	return derSymbols(t.symbols) > 0 || mayStartDER(t.symbols)
+func isInHeader(text []byte, at int) bool {
+	_, isHeader := headerAt(text, at)
+	return isHeader
 }

@@ -1,13 +1,14 @@
 package secrets
 
 import (
+	"bytes"
 	"io"
 	"slices"
 
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
-// A Stream is a [text.Stream] that can mask the private keys in its blocks.
+// A Stream is a [text.Stream] that can mask the private keys and API tokens in its blocks.
 // Masking is a step of its own, so that a block which nobody will see costs next to nothing.
 type Stream struct {
 	text.Stream
@@ -17,29 +18,39 @@ type Stream struct {
 
 	startsInKey bool // the window of the current block does
 	masked      []byte
+
+	// Windows overlap, so the signs in the first searched bytes of this one are kept from those before.
+	signs    []int
+	searched int
 }
 
 // Reset starts on a new source.
 func (s *Stream) Reset(source io.Reader) error {
-	s.startsInKey = false
+	s.restart(false)
 	return s.Stream.Reset(source)
 }
 
 // Jump goes on at another place, which for all that is known is within a key.
 func (s *Stream) Jump(source io.Reader) {
-	s.startsInKey = true
+	s.restart(true)
 	s.Stream.Jump(source)
 }
 
 // JumpBetweenKeys goes on at a place for which [IsBetweenKeys] holds.
 func (s *Stream) JumpBetweenKeys(source io.Reader) {
-	s.startsInKey = false
+	s.restart(false)
 	s.Stream.Jump(source)
+}
+
+func (s *Stream) restart(startsInKey bool) {
+	s.startsInKey = startsInKey
+	s.signs = s.signs[:0]
+	s.searched = 0
 }
 
 // IsBetweenKeys reports whether a text can be cut in the middle of around, which has [text.BehindBytes] on each side, and no key with it.
 func IsBetweenKeys(around []byte) bool {
-	return !hasFullLinesThroughout(around[:text.BehindBytes]) && len(findKeys(around, false)) == 0
+	return !hasFullLinesThroughout(around[:text.BehindBytes]) && len(findKeys(around, findSigns(around, 0), false)) == 0
 }
 
 // Next returns the next block as it is stored. What is shown or matched must come from [Stream.Masked].
@@ -48,7 +59,31 @@ func (s *Stream) Next() ([]byte, error) {
 	if nextStart := end - text.BehindBytes; nextStart > 0 && !s.Done() && !s.ShowKeys {
 		s.startsInKey = s.isInKey(window, nextStart)
 	}
-	return s.Stream.Next()
+	block, err := s.Stream.Next()
+	if err != nil {
+		return nil, err
+	}
+	_, start, _ := s.Window()
+	s.shiftSigns(end - start)
+	return block, nil
+}
+
+// shiftSigns follows a window that has moved on by some bytes.
+func (s *Stream) shiftSigns(moved int) {
+	s.signs = slices.DeleteFunc(s.signs, func(sign int) bool { return sign < moved })
+	for i := range s.signs {
+		s.signs[i] -= moved
+	}
+	s.searched = max(s.searched-moved, 0)
+}
+
+// findKeys returns the keys in the window.
+func (s *Stream) findKeys() []key {
+	window, _, end := s.Window()
+	s.signs = slices.DeleteFunc(s.signs, func(sign int) bool { return sign >= s.searched })
+	s.signs = append(s.signs, findSigns(window, s.searched)...)
+	s.searched = max(s.searched, end) // a sign after the block may be cut off
+	return findKeys(window, s.signs, s.startsInKey)
 }
 
 func (s *Stream) isInKey(window []byte, offset int) bool {
@@ -56,7 +91,7 @@ func (s *Stream) isInKey(window []byte, offset int) bool {
 	if !hasFullLinesThroughout(window[offset : offset+text.BehindBytes]) {
 		return false
 	}
-	return slices.ContainsFunc(findKeys(window, s.startsInKey), func(k key) bool { return k.start < offset && offset < k.end() })
+	return slices.ContainsFunc(s.findKeys(), func(k key) bool { return k.start < offset && offset < k.end() })
 }
 
 // hasFullLinesThroughout reports whether part could lie within one large key.
@@ -70,17 +105,43 @@ func hasFullLinesThroughout(part []byte) bool {
 	return true
 }
 
-// Masked returns the block that Next returned, with its keys blotted out, and whether it had any.
+// Masked returns the block that Next returned, with its keys and API tokens blotted out, and whether it had any.
 func (s *Stream) Masked() (block []byte, hasKey bool) {
+	return s.MaskedFor(func(from int) int { return from })
+}
+
+// MaskedFor is [Stream.Masked] for a reader of some lines only: API tokens on the others may be left as they are.
+// NextRead returns an offset in the first line from an offset on that will be read, or the length of the block.
+func (s *Stream) MaskedFor(nextRead func(from int) int) (block []byte, hasKey bool) {
 	window, start, end := s.Window()
 	if s.ShowKeys {
 		return window[start:end], false
 	}
-	keys := slices.DeleteFunc(findKeys(window, s.startsInKey), func(k key) bool { return len(k.tokens) == 0 })
+	keys := slices.DeleteFunc(s.findKeys(), func(k key) bool { return len(k.tokens) == 0 })
+	keys = append(keys, s.findAPITokens(nextRead)...)
 	if len(keys) == 0 {
 		return window[start:end], false
 	}
 	s.masked = append(s.masked[:0], window...)
 	blot(s.masked, keys)
 	return s.masked[start:end], true
+}
+
+// findAPITokens searches a stretch of whole lines from each line that will be read.
+func (s *Stream) findAPITokens(nextRead func(from int) int) []key {
+	const leastStretchBytes = 2 << 10
+	window, start, end := s.Window()
+	var keys []key
+	for to := start; to < end; {
+		at := start + nextRead(to-start)
+		if at == end {
+			break
+		}
+		from := max(bytes.LastIndexByte(window[:at], '\n')+1, start-maxAPITokenBytes)
+		to = min(at+leastStretchBytes, len(window))
+		rest, _, _ := bytes.Cut(window[to:], []byte("\n"))
+		to = min(to+len(rest)+1, len(window))
+		keys = append(keys, apiTokens(window[:to], from)...)
+	}
+	return keys
 }

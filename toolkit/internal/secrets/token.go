@@ -30,6 +30,8 @@ const (
 	letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 	digits  = "0123456789"
 	signs   = "+/-_="
+	// marks are the signs that a diff or a comment puts before a line.
+	marks = "+-/"
 )
 
 var (
@@ -49,6 +51,15 @@ func byteSet(members string) *[256]uint8 {
 		set[member] = 1
 	}
 	return &set
+}
+
+// startsWord reports whether no letter or digit comes before an offset, other than the last of an escape such as \n.
+func startsWord(text []byte, at int) bool {
+	if at == 0 || isAlphanumeric[text[at-1]] == 0 {
+		return true
+	}
+	endsColour := text[at-1] == 'm' && bytes.HasSuffix(bytes.TrimRight(text[:at-1], digits+";"), []byte(colourStart))
+	return hasAt(text, at-2, `\`) || hasAt(text, at-len("%00"), "%") || hasAt(text, at-len(`\u0000`), `\u`) || endsColour
 }
 
 // nextLongToken returns the first long token in text[from:].
