@@ -303,6 +303,13 @@ func TestALoweredDigitIsNoPartOfItsNumber(t *testing.T) {
 	}
 }
 
+func TestALetterOfAShorterFontIsNotLowered(t *testing.T) {
+	const font = "4 0 obj <</Type/Font/Subtype/Type1/BaseFont/Short/FirstChar 46/LastChar 46/Widths[278]" +
+		"/FontDescriptor<</Type/FontDescriptor/FontName/Short/Flags 32/Ascent 300/Descent -250/FontBBox[0 -250 1000 300]>>>> endobj\n"
+	file := rawPDF("", font, [2]string{"", "BT /F 10 Tf 70 400 Td (7) Tj /G 10 Tf (.) Tj /F 10 Tf (11) Tj ET"})
+	assert.Equal(t, []string{"7.11"}, pdfPages(t, bytes.Replace(file, []byte("/F 3 0 R"), []byte("/F 3 0 R/G 4 0 R"), 1)))
+}
+
 func TestARaisedDigitIsNoPartOfItsNumber(t *testing.T) {
 	drawing := drawAt(400, map[int]string{700: "10"}) + "BT /F 6 Tf 81.12 404 Td (3) Tj ET"
 	assert.Equal(t, []string{"10^(3)"}, pdfPages(t, rawPDF("", "", [2]string{"", drawing})))

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"math"
 	"strings"
 	"unicode/utf16"
 
@@ -109,13 +110,18 @@ type shiftedPart struct{ text, mark string }
 func (t *pdfText) shiftedParts(word string, index int) []shiftedPart {
 	const maxLength = 200 // of what may be a formula
 	base := t.box(index)
+	baseSize := t.sizeAt(index)
 	parts := []shiftedPart{{}}
 	for at, r := range word {
 		if at > maxLength {
 			return append(parts, shiftedPart{text: word[at:]})
 		}
 		if string(r) != filler {
-			if mark := shiftMark(t.box(index), base); mark != parts[len(parts)-1].mark {
+			mark := shiftMark(t.box(index), base)
+			if mark != "" && baseSize > 0 && t.sizeAt(index) == baseSize { // fonts of one size differ in the height of their boxes
+				mark = ""
+			}
+			if mark != parts[len(parts)-1].mark {
 				parts = append(parts, shiftedPart{mark: mark})
 			}
 			parts[len(parts)-1].text += string(r)
@@ -123,6 +129,19 @@ func (t *pdfText) shiftedParts(word string, index int) []shiftedPart {
 		index += utf16.RuneLen(r)
 	}
 	return parts
+}
+
+// sizeAt returns the size in points that a character is drawn at, or 0 if that is not known.
+func (t *pdfText) sizeAt(index int) float64 {
+	font, err := t.reader.FPDFText_GetFontSize(&requests.FPDFText_GetFontSize{TextPage: t.handle, Index: index})
+	if err != nil {
+		return 0
+	}
+	placed, err := t.reader.FPDFText_GetMatrix(&requests.FPDFText_GetMatrix{TextPage: t.handle, Index: index})
+	if err != nil {
+		return 0
+	}
+	return font.FontSize * math.Hypot(float64(placed.Matrix.C), float64(placed.Matrix.D))
 }
 
 func shiftMark(box, base phrase) string {
