@@ -49,6 +49,7 @@ type arrival struct {
 	ticket       *policy.Ticket // it is being resumed
 	batch        *policy.Batch  // its turn may pause, or did
 	turnKey      string         // its turn was resumed
+	isInTurn     bool           // it may be parked as one of a turn's calls
 	refusal      policy.Refusal // it is answered without a look at its arguments
 }
 
@@ -339,7 +340,7 @@ func (r *Request) applyChain(ctx context.Context, timeLeft time.Duration, out *a
 	}
 	c := &policy.Call{
 		ID: r.CallID, Key: r.rare.key, MadeBy: r.rare.origin, Job: r.rare.job,
-		Ticket: r.rare.ticket, Batch: r.rare.batch, TurnKey: r.rare.turnKey,
+		Ticket: r.rare.ticket, Batch: r.rare.batch, TurnKey: r.rare.turnKey, InTurn: r.rare.isInTurn,
 		Args: r.checked(), Voice: r.voice(), KeyWasRead: r.rare.keyWasRead, Input: r.Input, Run: run, Log: r.logFailure,
 	}
 	if b.timeout > 0 {

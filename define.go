@@ -390,6 +390,7 @@ func (b *binding) bindPolicies(inView bool) {
 	p.Abandoned = &b.abandoned
 
 	p.Prepare()
+	b.spec.ReadsInOrder = p.ReadsInOrder()
 }
 
 // copyOf returns a copy of an input that has passed. For a [Decoded] tool it fails

@@ -40,6 +40,7 @@ type rareFields struct {
 	ticket     *policy.Ticket
 	batch      *policy.Batch
 	turnKey    string
+	isInTurn   bool
 	job        *policy.Job
 	supplied   []any
 	repairs    []Repair
@@ -74,6 +75,7 @@ func (r *Request) start(ctx context.Context, b *binding, c *Call, how *arrival) 
 	if c.IdempotencyKey != "" && !b.isSearch { // a stored answer would load nothing
 		r.own().key = c.IdempotencyKey
 		r.own().keyWasRead = new(atomic.Bool)
+		r.own().isInTurn = how != nil && how.isInTurn
 	}
 	if c.Origin != "" {
 		r.own().origin = c.Origin

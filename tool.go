@@ -344,6 +344,10 @@ type Spec struct {
 
 	// CountsInMemory is set if the tool has MaxUses and no UseStore, so that a restart forgets its uses.
 	CountsInMemory bool `json:"-"`
+
+	// ReadsInOrder is set for a read-only tool whose calls an adapter should yet make one at a
+	// time: they may wait for approval, or a turn's worth would pass its MaxConcurrent.
+	ReadsInOrder bool `json:"-"`
 }
 
 // PortableName returns Name in a spelling that every provider accepts. A

@@ -145,6 +145,7 @@ func (t *turnRun) agreeOnHold(i int, b *binding) *arrival {
 func (t *turnRun) place(i int, c *Call, how *arrival) *arrival {
 	how = cmp.Or(how, new(arrival))
 	how.batch = t.batch
+	how.isInTurn = true
 	if t.batch.ID != "" {
 		how.turnKey = t.batch.KeyAt(i)
 		c.IdempotencyKey = cmp.Or(c.IdempotencyKey, how.turnKey)
@@ -290,6 +291,10 @@ func (t *Turn) Call(ctx context.Context, reg *Registry, c Call) Result {
 	b, how := reg.route(ctx, &c, &rule)
 	if b.role == policy.Answers && differ(c, t.firstAnswer(c)) {
 		how = &arrival{refusal: policy.OneOfSeveral}
+	}
+	if c.IdempotencyKey != "" {
+		how = cmp.Or(how, new(arrival))
+		how.isInTurn = true
 	}
 	var res Result
 	b.serve(reg.mark(ctx), &c, how, &res)

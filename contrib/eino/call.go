@@ -30,7 +30,7 @@ type node struct {
 func newNode(reg *toolbelt.Registry, specs []toolbelt.Spec) *node {
 	n := &node{reg: reg, specs: map[string]*toolbelt.Spec{}}
 	for _, spec := range specs {
-		n.inOrder = n.inOrder || !spec.ReadOnly
+		n.inOrder = n.inOrder || !spec.ReadOnly || spec.ReadsInOrder
 		for _, name := range append(aliasesOf(spec), spec.PortableName()) {
 			n.specs[name] = &spec
 		}

@@ -152,6 +152,8 @@ func TestAFinalResultEndsTheLoop(t *testing.T) {
 func TestWritesRunInOrderAndRemovedToolsNotAtAll(t *testing.T) {
 	read := returning("read", "", toolbelt.ReadOnly())
 	assert.False(t, configOf(t, eino.Config, read).ExecuteSequentially)
+	scarce := read.With(toolbelt.MaxConcurrent(1, toolbelt.Shared))
+	assert.True(t, configOf(t, eino.Config, scarce).ExecuteSequentially)
 	config := configOf(t, eino.Config, read, returning("write", "written"))
 	assert.True(t, config.ExecuteSequentially)
 

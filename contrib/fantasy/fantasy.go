@@ -83,7 +83,7 @@ func (a agent) start(ctx context.Context) (*run, fantasy.Agent, error) {
 	r := &run{reg: a.set.reg, tools: map[string]*tool{}}
 	specs := r.reg.For(ctx).Specs()
 	// Fantasy lets a parallel call overlap any other, so a read could miss the write before it or see the one after.
-	parallel := !slices.ContainsFunc(specs, func(spec toolbelt.Spec) bool { return !spec.ReadOnly })
+	parallel := !slices.ContainsFunc(specs, func(spec toolbelt.Spec) bool { return !spec.ReadOnly || spec.ReadsInOrder })
 	var tools []fantasy.AgentTool
 	for _, spec := range specs {
 		info, err := a.set.infoOf(spec)

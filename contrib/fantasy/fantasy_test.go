@@ -202,6 +202,7 @@ func TestReadsOverlapOnlyWhereNoToolWrites(t *testing.T) {
 	}
 	assert.True(t, parallel(toolset(t, read)))
 	assert.False(t, parallel(toolset(t, read, purge)))
+	assert.False(t, parallel(toolset(t, read.With(toolbelt.MaxConcurrent(1, toolbelt.Shared)))))
 }
 
 func TestATurnStopsAtAWriteWhoseOutcomeIsUnknown(t *testing.T) {

@@ -252,7 +252,11 @@ func TestParkedCallNeedsNothingFromTheStore(t *testing.T) {
 
 func TestAKeyedCallIsApprovedAndRunsOnce(t *testing.T) {
 	t.Parallel()
-	b, s := newBank(t)
+	b, s := newBank(t, toolbelt.Use(func(next toolbelt.Handler) toolbelt.Handler {
+		return func(ctx context.Context, req *toolbelt.Request) toolbelt.Result {
+			return next(toolbelt.WithCaller(ctx, "account-3"), req)
+		}
+	}))
 	s.calls[0].IdempotencyKey = "payment-1"
 	s.review = approve
 	assert.Contains(t, s.play(t)[0].Text, "paid 5")

@@ -33,6 +33,7 @@ func (t *Tools) callApproved(ctx context.Context, req *request) toolbelt.Result 
 	res := req.turn().Call(context.WithValue(ctx, grantKey{}, req.Approved), t.registry, req.call())
 	if res.Parked != nil && req.Approved.covers(res.Parked) {
 		repairs := res.Repairs
+		ctx = toolbelt.WithCaller(ctx, res.Parked.Caller) // middleware may have named another
 		res = t.registry.Resume(ctx, *res.Parked, req.Approved.decide(res.Parked))
 		res.Repairs, res.Parked = repairs, nil // the grant stays with the workflow
 	}

@@ -17,6 +17,7 @@ type plan struct {
 	Activity        string        `json:"activity"`
 	Tool            string        `json:"tool"` // for use in a sentence
 	ReadOnly        bool          `json:"readOnly,omitempty"`
+	ReadsInOrder    bool          `json:"readsInOrder,omitempty"`
 	IsAnswer        bool          `json:"isAnswer,omitempty"`
 	Attempts        int32         `json:"attempts"`
 	Timeout         time.Duration `json:"timeout"`
@@ -74,7 +75,7 @@ func (t *Tools) planFor(spec toolbelt.Spec) plan {
 	p := plan{
 		Name: t.options.Name, Registry: t.fingerprint, LookedUp: true, Exposes: t.wouldExpose(spec),
 		Activity: activityType(t.options.Name, sharedActivity), Tool: subject(spec), Attempts: 1,
-		ReadOnly: spec.ReadOnly, IsAnswer: spec.IsAnswer,
+		ReadOnly: spec.ReadOnly, ReadsInOrder: spec.ReadsInOrder, IsAnswer: spec.IsAnswer,
 		Timeout:   min(cmp.Or(spec.Timeout, noTimeout), noTimeout) + timeoutMargin,
 		Heartbeat: t.options.HeartbeatTimeout, MaxPayloadBytes: t.options.MaxPayloadBytes,
 	}

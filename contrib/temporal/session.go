@@ -86,7 +86,7 @@ func (s *Session) CallAll(ctx workflow.Context, calls []toolbelt.Call) []toolbel
 			results[i] = r.result(c)
 		case p.IsAnswer:
 			answers = append(answers, i)
-		case p.ReadOnly:
+		case p.ReadOnly && !p.ReadsInOrder:
 			awaitReads(maxParallel - 1)
 			reading++
 			workflow.Go(ctx, func(ctx workflow.Context) {

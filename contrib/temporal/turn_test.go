@@ -60,6 +60,16 @@ func TestATurnFollowsTheCoresRule(t *testing.T) {
 	}
 }
 
+func TestTheReadsOfATurnDoNotRefuseEachOther(t *testing.T) {
+	t.Parallel()
+	slow := func(context.Context) (any, error) {
+		time.Sleep(50 * time.Millisecond)
+		return "read", nil
+	}
+	reg := registry(t, tool("scarce", slow, toolbelt.ReadOnly(), toolbelt.MaxConcurrent(1, toolbelt.Shared)))
+	assert.Equal(t, "ok ok ok", statuses(sceneOf(t, reg, "scarce", "scarce", "scarce").play(t)))
+}
+
 func TestADamagedCallDoesNotRun(t *testing.T) {
 	t.Parallel()
 	shop := adaptertest.NewShop(t)

@@ -136,6 +136,7 @@ func (v *Voice) Unknown(name string, visible []string) Outcome {
 
 var (
 	errLimited          = errors.New("a limit was reached")
+	errUsedUp           = errors.New("the limit on uses was reached")
 	errTooManyAbandoned = errors.New("too many earlier runs have outlived their calls")
 )
 
@@ -157,8 +158,11 @@ func (v *Voice) Busy() Outcome {
 
 // UsedUp answers a call after the last of n uses.
 func (v *Voice) UsedUp(n int) Outcome {
-	return v.limited(errLimited, "the limit of "+strconv.Itoa(n)+" on its uses in this task has been reached. Do not call it again; go on with what you have.", 0)
+	return v.limited(errUsedUp, "the limit of "+strconv.Itoa(n)+" on its uses in this task has been reached. Do not call it again; go on with what you have.", 0)
 }
+
+// IsUsedUp reports whether the outcome is from [Voice.UsedUp], so that no later try can end otherwise.
+func (o *Outcome) IsUsedUp() bool { return errors.Is(o.Err, errUsedUp) }
 
 // Hung answers a call to a tool with too many abandoned runs. There is no telling how long it will stay busy.
 func (v *Voice) Hung() Outcome {

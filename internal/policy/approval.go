@@ -153,7 +153,7 @@ func (q *question) lookUp(ctx context.Context, t *Tool, c *Call, fresh *answer.A
 		return c.failed(ctx, fmt.Errorf("idempotency key: %w", err)), false
 	case parked == nil || parked.Sealed == nil: // it was answered, and its call did not run
 		return stopped, true
-	case c.Batch.differsFrom(parked.batchMark, earlier): // ResumeAll would refuse that approval for this turn
+	case c.InTurn && earlier.CallID != c.ID, c.Batch.differsFrom(parked.batchMark, earlier): // ResumeAll would refuse it for this turn
 		return stopped, true
 	}
 	var call parkedCall

@@ -56,6 +56,7 @@ type Call struct {
 	MadeBy  string  // the Origin of the toolbelt.Call
 	Ticket  *Ticket // set for a resumed call
 	Batch   *Batch  // set for a call of a turn that may pause, or did
+	InTurn  bool    // it is one of a turn's calls, also if the others are not known
 	Job     *Job    // set for a call to a background tool
 	Args    args.Checked
 	Voice   *answer.Voice

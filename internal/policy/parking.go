@@ -208,7 +208,7 @@ func (k *Ticket) stillParked(out answer.Outcome) answer.Outcome {
 // mayStartLater reports whether a call could not start, and another try could end otherwise.
 func mayStartLater(out *answer.Outcome) bool {
 	couldNotStart := out.Status == answer.Skipped || out.Status == answer.Limited
-	return couldNotStart && !out.Reused && !out.IsKeyReused()
+	return couldNotStart && !out.Reused && !out.IsKeyReused() && !out.IsUsedUp()
 }
 
 // Conclude returns the outcome of a resumed call, which a check or middleware may

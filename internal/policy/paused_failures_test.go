@@ -148,6 +148,35 @@ func TestAKeyThatIsParkedMayComeAgainInAnotherTurn(t *testing.T) {
 	})
 }
 
+func TestAKeyThatAFrameworkParksTwiceResumesInBothTurns(t *testing.T) {
+	inBubble(t, "and runs once", func(t *testing.T, s *shop) {
+		var paused []storedTurn
+		for _, id := range []string{"first", "second"} {
+			calls := keyedTurn("charge")
+			calls[0].ID = id
+			res := new(toolbelt.Turn).Call(t.Context(), s.replica(), calls[0])
+			paused = append(paused, storedTurn{calls, []toolbelt.Result{res}})
+		}
+		for _, turn := range paused {
+			assert.Equal(t, "ok", s.resumeTurn(turn, approveAll))
+		}
+		assert.Equal(t, "charge", s.ran())
+	})
+}
+
+func TestATurnDoesNotStayPausedOnALimitThatWillNotPass(t *testing.T) {
+	inBubble(t, "MaxUses", func(t *testing.T, s *shop) {
+		reg := s.replica(toolbelt.MaxUses(1, toolbelt.Shared))
+		ctx, calls := toolbelt.WithRun(t.Context(), "run"), turnOf("charge charge")
+		results := reg.CallAll(ctx, calls)
+		for range 2 {
+			results = reg.ResumeAll(ctx, calls, results, approveAll)
+		}
+		assert.Equal(t, "ok limited", statusesOf(results))
+		assert.Nil(t, results[1].Parked)
+	})
+}
+
 func TestATurnKeepsAResultThatItReused(t *testing.T) {
 	inBubble(t, "after the host's key has expired", func(t *testing.T, s *shop) {
 		calls := keyedTurn("charge ship")

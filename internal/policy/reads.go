@@ -13,6 +13,15 @@ type Read struct {
 	Serve    func()
 }
 
+// usualWidth is how many reads of a turn commonly run side by side.
+const usualWidth = 8
+
+// ReadsInOrder reports whether the tool only reads, and its calls cannot simply run side by side.
+func (t *Tool) ReadsInOrder() bool {
+	most := t.mostAtOnce()
+	return t.ReadOnly && (t.Approval.MayBeNeeded() || 0 < most && most < usualWidth)
+}
+
 // A ReadGroup is neighbouring reads, which wait to run side by side. The zero ReadGroup has none.
 type ReadGroup struct {
 	reads []Read
