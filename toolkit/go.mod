@@ -19,6 +19,7 @@ require (
 	github.com/klippa-app/go-pdfium v1.21.5
 	github.com/toolbelt/toolbelt v0.0.0-20270103042203-76d752280173
 	github.com/stretchr/testify v1.12.1
+	github.com/tdewolff/parse/v2 v2.25.0
 	github.com/tetratelabs/wazero v1.12.0
 	github.com/xuri/excelize/v2 v2.11.1
 	golang.org/x/net v0.64.0

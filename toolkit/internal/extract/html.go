@@ -43,6 +43,10 @@ func readHTML(ctx context.Context, content string, source Source) (Document, err
 	if document.Refresh != nil {
 		return document, nil
 	}
+	styles, isComplete := computeStyles(page)
+	if !isComplete {
+		document.Caveat = stylesCaveat
+	}
 	target := fragmentTarget(page, source.URL)
 	switch {
 	case source.Selector != nil:
@@ -54,7 +58,7 @@ func readHTML(ctx context.Context, content string, source Source) (Document, err
 		page, document.Trimmed = mainContent(page, target)
 	}
 
-	t := tidier{base: base, links: source.Links, linkBytes: maxTextBytes}
+	t := tidier{base: base, links: source.Links, linkBytes: maxTextBytes, styles: styles}
 	t.tidy(page, 0)
 	document.LinksDropped = source.Links == FewLinks && t.dropLinksIfMany(page)
 	markFragment(page, target)

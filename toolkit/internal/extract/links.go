@@ -15,7 +15,7 @@ func (t *tidier) tidyLink(a *html.Node) {
 	if leadsWithin && isPermalinkSign(a.FirstChild) {
 		a.RemoveChild(a.FirstChild)
 	}
-	isUnwanted := t.links == NoLinks || t.links == FewLinks && leadsWithin
+	isUnwanted := t.links == NoLinks || leadsWithin && (t.links == FewLinks || a.FirstChild == nil)
 	if isUnwanted || t.absolute(a, "href") == "" {
 		rename(a, atom.Span)
 		return

@@ -62,18 +62,18 @@ type tidier struct {
 	links     Links
 	linkBytes int // still allowed
 	anchors   []*html.Node
+	styles    pageStyles
 
-	isAfterDigit bool // the text so far ends in one
-	isInCode     bool // where each space counts
+	marks        textMarks // of the element that is being tidied
+	isAfterDigit bool      // the text so far ends in one
+	isInCode     bool      // where each space counts
 }
 
 func (t *tidier) tidy(parent *html.Node, indent int) {
 	for _, node := range dom.AllChildNodes(parent) {
 		depth := indent
 		applyTableRole(node)
-		if !t.isInCode {
-			applyStyle(node)
-		}
+		marks := t.applyStyle(node)
 		switch node.DataAtom {
 		case atom.Noscript, atom.Summary, atom.Option: // as blocks, so that their words do not run together
 			rename(node, atom.Div)
@@ -105,7 +105,7 @@ func (t *tidier) tidy(parent *html.Node, indent int) {
 				replaceWithText(node, cmp.Or(dom.GetAttributeOr(node, "alt", ""), label(node)))
 			}
 		case atom.Td, atom.Th:
-			dropHidden(node)
+			dropSortKeys(node)
 			labelIcons(node)
 		case atom.Blockquote, atom.Ul, atom.Ol, atom.Table:
 			depth++
@@ -122,9 +122,12 @@ func (t *tidier) tidy(parent *html.Node, indent int) {
 			t.isAfterDigit = strings.ContainsAny(node.Data[len(node.Data)-1:], digits)
 		}
 		wasInCode := t.isInCode
+		outerMarks := t.marks
+		t.marks = marks
 		t.isInCode = wasInCode || node.DataAtom == atom.Pre
 		t.tidy(node, depth)
 		t.isInCode = wasInCode
+		t.marks = outerMarks
 	}
 	joinText(parent)
 }
@@ -162,47 +165,9 @@ func joinText(parent *html.Node) {
 	}
 }
 
-var (
-	displayNone  = regexp.MustCompile(`(?i)display\s*:\s*none`)
-	displayBlock = regexp.MustCompile(`(?i)display\s*:\s*block`)
-	lineThrough  = regexp.MustCompile(`(?i)text-decoration[^;]*line-through`)
-)
-
-// applyStyle keeps a span from running into the text beside it, where a reader sees the two apart.
-func applyStyle(node *html.Node) {
-	if node.DataAtom != atom.Span {
-		return
-	}
-	style := dom.GetAttributeOr(node, "style", "")
-	switch {
-	case dom.HasClass(node, "katex-html") && node.PrevSibling != nil: // the glyphs of a formula that is also there as MathML
-		replaceWithText(node, "")
-	case isHidden(node) && measure(node, nil).text > 0:
-		enclose(node, " [hidden: ", "] ")
-	case lineThrough.MatchString(style):
-		rename(node, atom.Del)
-	case displayBlock.MatchString(style):
-		enclose(node, " ", " ")
-	}
-}
-
 // isSample tells a whole piece of code, of which a block may have one for each language, from a highlighted word.
 func isSample(code *html.Node) bool {
 	return strings.Contains(dom.GetAttributeOr(code, "class", ""), "language-")
-}
-
-func isHidden(node *html.Node) bool {
-	_, hasAttribute := dom.GetAttribute(node, "hidden")
-	return hasAttribute || displayNone.MatchString(dom.GetAttributeOr(node, "style", ""))
-}
-
-// dropHidden removes the spans of a cell that are not shown, such as a key for sorting, which would run into its value.
-func dropHidden(cell *html.Node) {
-	for node := range cell.ChildNodes() {
-		if node.DataAtom == atom.Span && isHidden(node) {
-			replaceWithText(node, "")
-		}
-	}
 }
 
 // labelIcons gives words to the elements of a cell that have no text. In a table, a tick is a value.
