@@ -369,6 +369,12 @@ func TestTheSearchForSecretsReadsNoMapBehindAMethod(t *testing.T) {
 			assert.False(t, tool.Call(t.Context(), `{}`).IsError())
 		}
 	}
+	type session struct{ Values map[string]any }
+	failure := toolbelt.Errorf("no such order: %v", struct{ Session *session }{&session{stats}})
+	tool := toolbelt.Func("fail", "", func(context.Context, struct{}) (any, error) { return nil, failure })
+	for range 200 {
+		assert.Equal(t, toolbelt.StatusFailed, tool.Call(t.Context(), `{}`).Status)
+	}
 	close(stop)
 	writer.Wait()
 }

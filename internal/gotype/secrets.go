@@ -53,7 +53,7 @@ type collector struct {
 type position struct {
 	depth   int
 	secret  bool
-	wrapped bool // a type on the way has methods, and so may have a lock that is not in sight
+	shared  bool // a type with methods or a further pointer is on the way, so there may be a lock that is not in sight
 	private bool // a field on the way is none that other code is meant to read
 	linked  bool // and a pointer came after it, as one to a service does
 	guarded bool // another goroutine may be writing here, and reading a map then is fatal
@@ -73,7 +73,7 @@ func (at position) mayLookInside(kind reflect.Kind) bool {
 	case kind == reflect.Pointer:
 		return !at.private
 	case kind == reflect.Map:
-		return !at.wrapped
+		return !at.shared
 	}
 	return true
 }
@@ -105,7 +105,8 @@ func (c *collector) walk(v reflect.Value, at position) {
 		return
 	}
 	facts := c.index.Of(v.Type())
-	at.wrapped = at.wrapped || facts.HasMethods
+	leadsAway := v.Kind() == reflect.Pointer && at.depth > 0 && !facts.HoldsSecrets()
+	at.shared = at.shared || facts.HasMethods || leadsAway
 	if !at.secret && !at.isWorthALook(facts, v.Kind()) {
 		return
 	}
