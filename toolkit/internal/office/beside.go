@@ -16,6 +16,7 @@ import (
 type strip struct {
 	rows  []sheetRow
 	first int // counted from 0
+	marks sheetMarks
 }
 
 // name gives the strip's columns as Excel names them.
@@ -37,7 +38,7 @@ func (s strip) tableColumns() []int {
 // part returns the rows that have a value in the columns from start up to end.
 // A title that is merged across goes with the part that it starts in.
 func (s strip) part(start, end int) strip {
-	part := strip{first: s.first + start}
+	part := strip{first: s.first + start, marks: s.marks}
 	for _, row := range s.rows {
 		if row.isMergedTitle() && slices.IndexFunc(row.cells, isFilled) < start {
 			continue
@@ -117,18 +118,14 @@ func hasOwnLabels(rows []sheetRow) bool {
 // declaredEdges returns the first column, counted from 0, of each of a sheet's declared tables that has another on its left.
 func (w *workbookReader) declaredEdges(part string) []int {
 	const maxTables = 200
-	type area struct{ left, top, right, bottom int }
 	var areas []area
 	for _, l := range w.links(part) {
 		if l.kind != "table" && l.kind != "pivotTable" || len(areas) == maxTables {
 			continue
 		}
 		definition := w.parse(l.target)
-		first, last, _ := strings.Cut(definition.attr("ref")+definition.child("location").attr("ref"), ":")
-		left, top, firstErr := excelize.CellNameToCoordinates(first)
-		right, bottom, lastErr := excelize.CellNameToCoordinates(last)
-		if firstErr == nil && lastErr == nil {
-			areas = append(areas, area{left, top, right, bottom})
+		if cells, ok := parseArea(definition.attr("ref") + definition.child("location").attr("ref")); ok {
+			areas = append(areas, cells)
 		}
 	}
 	var edges []int

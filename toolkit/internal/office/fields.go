@@ -1,6 +1,7 @@
 package office
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -54,13 +55,35 @@ func checkBox(isChecked bool) string {
 // A wordField is a field of a docx that has begun, and not yet ended.
 type wordField struct {
 	instruction strings.Builder
+	isSeparated bool // its instruction has ended
 	hasResult   bool
+	address     string // of the link that its result is in
 }
 
 // wordFields are within each other, the outermost first.
 type wordFields struct{ open []*wordField }
 
-func (f *wordFields) begin() { f.open = append(f.open, &wordField{}) }
+func (f *wordFields) begin() { f.open = append(f.open, &wordField{address: f.address()}) }
+
+// startResult is for the end of an instruction.
+func (f *wordFields) startResult() {
+	if len(f.open) == 0 {
+		return
+	}
+	field := f.open[len(f.open)-1]
+	if !field.isSeparated {
+		field.address = cmp.Or(fieldAddress(field.instruction.String()), field.address)
+	}
+	field.isSeparated = true
+}
+
+// address returns that of the link that is being read, or "".
+func (f *wordFields) address() string {
+	if len(f.open) == 0 {
+		return ""
+	}
+	return f.open[len(f.open)-1].address
+}
 
 func (f *wordFields) addInstruction(part string) {
 	if len(f.open) > 0 {

@@ -67,7 +67,7 @@ func (l *layoutReader) shapeTexts(shape *element, linked map[string]link) []stri
 	case isHiddenShape(shape), shapeProperties(shape).child("nvPr", "ph") != nil, shape.name == "Fallback":
 	case shape.name == "sp":
 		dropSlideNumbers(shape)
-		content = drawnText(shape)
+		content = shapeText(shape)
 	case shape.name == "graphicFrame":
 		content = l.graphic(shape, shapeProperties(shape).child("cNvPr"), linked)
 	default:

@@ -179,6 +179,14 @@ func (a *archive) ifPresent(name string) string {
 // A link leads from one part to another.
 type link struct{ id, kind, target string }
 
+// address returns "" for a link that is no hyperlink, such as one to another slide.
+func (l link) address() string {
+	if l.kind != "hyperlink" {
+		return ""
+	}
+	return l.target
+}
+
 type links []link
 
 // links returns those of a part, or for "" those of the archive.
@@ -191,13 +199,14 @@ func (a *archive) links(part string) links {
 	var all links
 	for _, e := range a.parse(name).children {
 		target := e.attr("Target")
-		if e.attr("TargetMode") != "External" {
+		kind := path.Base(e.attr("Type"))
+		if e.attr("TargetMode") != "External" && kind != "hyperlink" {
 			if !path.IsAbs(target) {
 				target = folder + target
 			}
 			target = strings.TrimPrefix(path.Clean(target), "/")
 		}
-		all = append(all, link{id: e.attr("Id"), kind: path.Base(e.attr("Type")), target: target})
+		all = append(all, link{id: e.attr("Id"), kind: kind, target: target})
 	}
 	return all
 }

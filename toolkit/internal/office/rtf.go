@@ -40,7 +40,11 @@ type rtfGroup struct {
 	inTable        bool
 }
 
-type rtfStyle struct{ isHidden, isDeleted, isStruck, isRaised, isLowered bool }
+type rtfStyle struct {
+	isHidden, isDeleted, isStruck, isRaised, isLowered bool
+
+	address string // of a link; set only as text is written, since \plain does not end one
+}
 
 // An rtfReader gives a document as it reads with all tracked changes accepted.
 type rtfReader struct {
@@ -177,12 +181,14 @@ func (r *rtfReader) write(content string) {
 	if name := strings.Trim(content, "; "); r.inFonts && name != "" {
 		r.fontNames[r.font] = name
 	}
+	style := r.style
 	if r.resultOf != nil && r.isInShownText() {
 		r.resultOf.hasResult = true
+		style.address = r.resultOf.address
 	}
 	content = strings.Map(withoutSymbolFont, content)
-	if !r.style.isHidden && !r.style.isDeleted && r.spend(&r.textLeft, len(content)) {
-		r.story.write(content, r.style)
+	if !style.isHidden && !style.isDeleted && r.spend(&r.textLeft, len(content)+len(style.address)) {
+		r.story.write(content, style)
 	}
 }
 

@@ -33,6 +33,12 @@ var rtfCases = map[string]struct{ body, want string }{
 	"field that shows nothing":   {`a{\field{\*\fldinst SET x "y"}{\fldrslt}}`, "a"},
 	"symbol field":               {`{\field{\*\fldinst\f3 SYMBOL 163 \\f "Symbol" \\s 10}{\fldrslt\f3}}5{\field{\*\fldinst SYMBOL 128}}`, "≤5€"},
 	"equation field":             {`{\field{\*\fldinst EQ \\f(1,2)}{\fldrslt}}`, `[Word EQ field: \f(1,2)]`},
+	"link": {
+		`{\field{\*\fldinst{HYPERLINK "https://a.example/" \\l "fees"}}{\fldrslt{\ul the }\plain\strike old}} one`,
+		"[the ~~old~~](https://a.example/#fees) one",
+	},
+	"link within the document": {`{\field{\*\fldinst HYPERLINK \\l "top"}{\fldrslt Top}}`, "Top"},
+	"link over two paragraphs": {`{\field{\*\fldinst HYPERLINK "u"}{\fldrslt a\par {\field{\*\fldinst PAGE}{\fldrslt 7}}}}`, "[a](u)\n\n[7](u)"},
 	"check boxes": {
 		`{\field{\*\fldinst FORMCHECKBOX {\*\formfield{\fftype1\ffres25{\*\ffname a}\ffdefres1}}}{\fldrslt}}` +
 			`{\field{\*\fldinst FORMCHECKBOX {\*\formfield{\fftype1\ffres0\ffdefres1}}}{\fldrslt}}`,

@@ -6,6 +6,7 @@ import "strings"
 type rtfField struct {
 	instruction rtfStory
 	hasResult   bool
+	address     string // of the link that its result is in
 
 	// These are about a field of a form.
 	entries        []*rtfStory // of a drop-down list
@@ -58,11 +59,21 @@ func (r *rtfReader) takeFieldWord(token rtfToken) bool {
 	case "ffdefres":
 		r.field.preset = token.number
 	case "fldrslt":
-		r.resultOf = r.field
+		r.startResult()
 	default:
 		return false
 	}
 	return true
+}
+
+func (r *rtfReader) startResult() {
+	instruction := r.field.instruction.text.String()
+	r.spend(&r.textLeft, len(instruction))
+	r.field.address = fieldAddress(instruction)
+	if r.field.address == "" && r.resultOf != nil {
+		r.field.address = r.resultOf.address
+	}
+	r.resultOf = r.field
 }
 
 // endField writes what a field shows besides its result, once its group has ended.

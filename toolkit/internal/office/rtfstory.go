@@ -12,8 +12,8 @@ import (
 type rtfStory struct {
 	label  string
 	blocks []string
-	text   strings.Builder // of the paragraph or cell being read
-	style  rtfStyle        // whose marks are open in text
+	text   linkedText // of the paragraph or cell being read
+	style  rtfStyle   // whose marks are open in text
 
 	rows      [][]rtfCell // of the table being read
 	cells     []string
@@ -37,10 +37,11 @@ func (s *rtfStory) write(content string, style rtfStyle) {
 	if style != s.style {
 		_, closing := s.style.marks()
 		opening, _ := style.marks()
-		s.text.WriteString(closing + opening)
+		s.text.add(closing, s.style.address)
+		s.text.add(opening, style.address)
 		s.style = style
 	}
-	s.text.WriteString(content)
+	s.text.add(content, style.address)
 }
 
 func (style rtfStyle) marks() (opening, closing string) {
@@ -58,7 +59,7 @@ func (style rtfStyle) marks() (opening, closing string) {
 func (s *rtfStory) takeText() string {
 	s.write("", rtfStyle{})
 	content := strings.TrimSpace(s.text.String())
-	s.text.Reset()
+	s.text = linkedText{}
 	return content
 }
 

@@ -41,16 +41,30 @@ func repeated(value string) string {
 
 // filledRows returns the rows that have a value.
 func (g grid) filledRows() []sheetRow {
-	return slices.DeleteFunc(g, func(row sheetRow) bool { return len(row.values()) == 0 })
+	return slices.DeleteFunc(g, func(row sheetRow) bool { return !slices.ContainsFunc(row.cells, isFilled) })
 }
 
 // values returns the cells that are not empty, and a merged range once.
 func (r sheetRow) values() []string {
-	values := slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return strings.TrimSpace(cell) == "" })
-	if r.groups > 0 {
-		values = slices.CompactFunc(values, func(a, b string) bool { return repeated(a) == repeated(b) })
+	var values []string
+	for _, x := range r.valueColumns() {
+		values = append(values, r.cells[x])
 	}
 	return values
+}
+
+// valueColumns returns where the row's values start.
+func (r sheetRow) valueColumns() []int {
+	var columns []int
+	for x, cell := range r.cells {
+		if isFilled(cell) {
+			columns = append(columns, x)
+		}
+	}
+	if r.groups > 0 {
+		columns = slices.CompactFunc(columns, func(a, b int) bool { return repeated(r.cells[a]) == repeated(r.cells[b]) })
+	}
+	return columns
 }
 
 func (r sheetRow) hasNumber() bool { return slices.ContainsFunc(r.cells, table.IsNumber) }
@@ -61,13 +75,14 @@ const maxNesting = 3
 // layOut returns the titles and tables in s. Edges are for [strip.sideBySide].
 func layOut(s strip, edges []int, nesting int) []string {
 	if nesting == 0 {
-		return writeTable(s.rows)
+		return writeTable(s)
 	}
 	var blocks []string
 	for _, rows := range stacked(s.rows) {
-		parts := strip{rows: rows, first: s.first}.sideBySide(edges)
+		s.rows = rows
+		parts := s.sideBySide(edges)
 		if len(parts) == 1 {
-			blocks = append(blocks, writeTable(rows)...)
+			blocks = append(blocks, writeTable(s)...)
 			continue
 		}
 		for _, part := range parts {
@@ -120,7 +135,8 @@ func namesColumns(row, below sheetRow) bool {
 }
 
 // writeTable returns the titles above a table, and the table with Excel's row numbers as its first column.
-func writeTable(rows []sheetRow) []string {
+func writeTable(s strip) []string {
+	rows := s.rows
 	var sample [][]string
 	for _, row := range rows[:min(len(rows), table.SampleRows)] {
 		sample = append(sample, row.cells)
@@ -138,7 +154,7 @@ func writeTable(rows []sheetRow) []string {
 	}
 	var blocks []string
 	for _, title := range rows[:header] {
-		blocks = append(blocks, strings.Join(title.values(), "\t"))
+		blocks = append(blocks, s.line(title))
 	}
 	rows = rows[header:]
 	if len(rows) == 0 {
@@ -151,17 +167,35 @@ func writeTable(rows []sheetRow) []string {
 		label := strconv.Itoa(row.number)
 		if y < headerRows {
 			label = "Row"
-		} else if row.hidden {
+		}
+		if row.hidden {
 			label += " (hidden)"
 		}
 		cells[y] = append(make([]string, 0, 1+len(columns)), label)
 		for _, x := range columns {
-			if x < len(row.cells) {
-				cells[y] = append(cells[y], row.cells[x])
-			}
+			cells[y] = append(cells[y], s.linked(row, x))
 		}
 	}
-	return append(blocks, table.Markdown(cells, headerRows))
+	names := table.JoinHeader(cells[:headerRows], 1+len(columns))
+	for i, x := range columns {
+		names[1+i] += s.columnMark(x)
+	}
+	cells = cells[headerRows-1:]
+	cells[0] = names
+	return append(blocks, table.Markdown(cells, 1))
+}
+
+// line writes a row that is in no table.
+func (s strip) line(row sheetRow) string {
+	var values []string
+	for _, x := range row.valueColumns() {
+		values = append(values, s.linked(row, x)+s.columnMark(x))
+	}
+	line := strings.Join(values, "\t")
+	if row.hidden {
+		line += " (hidden row)"
+	}
+	return line
 }
 
 // namesGroups reports whether row is the upper part of header, rather than a title.

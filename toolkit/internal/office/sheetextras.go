@@ -15,7 +15,7 @@ func (w *workbookReader) drawings(sheet string) []string {
 	root := w.parse(part)
 	var blocks []string
 	for _, shape := range root.all("sp") {
-		if content := drawnText(shape); content != "" {
+		if content := shapeText(shape); content != "" {
 			blocks = append(blocks, "[Text box] "+content)
 		}
 	}

@@ -67,7 +67,7 @@ func (s *slideReader) addShapes(parent *element, isParentHidden bool) {
 		var content string
 		switch shape.name {
 		case "sp":
-			content = drawnText(shape)
+			content = shapeText(shape)
 			if role := placeholder(shape); s.title == "" && (role == "title" || role == "ctrTitle") {
 				s.title = strings.Join(strings.Fields(content), " ")
 				continue
@@ -102,12 +102,32 @@ func placeholder(shape *element) string {
 	return shapeProperties(shape).child("nvPr", "ph").attr("type")
 }
 
+// clickAddress returns where a run, a shape or a picture leads, given its properties.
+func clickAddress(properties *element) string {
+	if click := properties.child("hlinkClick"); click != nil {
+		return click.address
+	}
+	return ""
+}
+
+// shapeText returns the text of a shape, which may be a link as a whole.
+func shapeText(shape *element) string {
+	address := clickAddress(shapeProperties(shape).child("cNvPr"))
+	if content := drawnText(shape); content != "" {
+		return hyperlink(content, address)
+	}
+	if strings.HasPrefix(address, "#") {
+		return ""
+	}
+	return address
+}
+
 // drawnText returns the paragraphs of a shape, a line each.
 func drawnText(shape *element) string {
 	var lines []string
 	var counts [listLevels]int // of the numbered paragraphs in a row at each level
 	for _, p := range shape.all("p") {
-		var line strings.Builder
+		var line linkedText
 		for _, run := range p.children {
 			format := run.child("rPr")
 			content := inFont(run.joined("t", ""), format.child("latin").attr("typeface"))
@@ -125,7 +145,7 @@ func drawnText(shape *element) string {
 			case format.number("baseline") < 0:
 				content = subscript(content)
 			}
-			line.WriteString(content)
+			line.add(content, clickAddress(format))
 		}
 		content := strings.TrimSpace(line.String())
 		if content == "" {
@@ -172,10 +192,11 @@ func (a *archive) graphic(frame, properties *element, linked map[string]link) st
 	if strings.HasSuffix(data.attr("uri"), "/ole") {
 		return embeddedObject
 	}
+	image := unlabelledImage
 	if label := cmp.Or(properties.attr("descr"), properties.attr("title")); label != "" {
-		return "[image: " + strings.Join(strings.Fields(label), " ") + "]"
+		image = "[image: " + strings.Join(strings.Fields(label), " ") + "]"
 	}
-	return unlabelledImage
+	return hyperlink(image, clickAddress(properties))
 }
 
 func (a *archive) drawnTable(e *element) string {

@@ -149,9 +149,15 @@ func (w wordReader) inline(parent *element) string {
 	if parent == nil {
 		return ""
 	}
-	var out strings.Builder
+	var out linkedText
 	for _, e := range parent.children {
-		out.WriteString(w.piece(e))
+		address := w.fields.address()
+		content := w.piece(e)
+		address = cmp.Or(address, w.fields.address()) // a run may also start or end its field
+		if e.name != "r" || !w.spend(&w.textLeft, len(address)) {
+			address = ""
+		}
+		out.add(content, address)
 	}
 	return out.String()
 }
@@ -167,11 +173,13 @@ func (w wordReader) piece(e *element) string {
 		switch e.attr("fldCharType") {
 		case "begin":
 			w.fields.begin()
+		case "separate":
+			w.fields.startResult()
 		case "end":
 			return w.fields.end()
 		}
 	case "fldSimple":
-		return cmp.Or(w.inline(e), fieldText(e.attr("instr")))
+		return hyperlink(cmp.Or(w.inline(e), fieldText(e.attr("instr"))), fieldAddress(e.attr("instr")))
 	case "tab", "ptab":
 		return "\t"
 	case "br", "cr":
@@ -194,9 +202,7 @@ func (w wordReader) piece(e *element) string {
 	case "oMath", "oMathPara":
 		return equation(e)
 	case "hyperlink":
-		if target := w.linked[e.linkID("id")].target; target != "" && w.spend(&w.textLeft, len(target)) {
-			return "[" + w.inline(e) + "](" + target + ")"
-		}
+		return hyperlink(w.inline(e), e.address)
 	case "footnoteReference", "endnoteReference", "commentReference":
 		return noteMark(strings.TrimSuffix(e.name, "Reference"), e)
 	case "txbxContent":

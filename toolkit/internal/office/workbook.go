@@ -18,6 +18,7 @@ type workbookReader struct {
 	numbers   map[int]numberStyle // by style
 	isStruck  map[int]bool        // by style, once it has been looked up
 	richTexts map[string]string   // by their index among the shared strings
+	marks     sheetMarks          // of the sheet that is being read
 	cellsLeft int
 }
 
@@ -63,11 +64,12 @@ func readWorkbook(file *archive, data []byte, main string, root *element) []stri
 
 func (w *workbookReader) sheet(name, part string) []string {
 	grid := w.values(name)
-	margins := w.complete(grid, w.read(part))
+	w.marks = newSheetMarks()
+	margins := w.complete(grid, part)
 	rows := grid.filledRows()
 	var blocks []string
 	if len(rows) > 0 && w.spend(&w.cellsLeft, len(rows)*len(usedColumns(rows))) {
-		blocks = layOut(strip{rows: rows}, w.declaredEdges(part), maxNesting)
+		blocks = layOut(strip{rows: rows, marks: w.marks}, w.declaredEdges(part), maxNesting)
 	}
 	blocks = append(blocks, w.drawings(part)...)
 	for _, comment := range w.parse(w.links(part).ofType("comments")).all("comment") {
@@ -107,14 +109,17 @@ type storedCell struct {
 	element
 	x, y                 int
 	formula, value       string
+	sharedIndex          string // of a formula that several cells share
 	hasFormula, hasValue bool
 }
 
 // complete adds units, and fills what would wrongly read as empty: the rest of a merged range,
 // and a formula that was saved with no result. Excelize tells of these only by
-// loading the whole sheet, and takes broken XML for the sheet's end. It returns the text of the page's headers and footers.
-func (w *workbookReader) complete(g grid, sheet []byte) (margins []string) {
-	decoder := xml.NewDecoder(bytes.NewReader(sheet))
+// loading the whole sheet, and takes broken XML for the sheet's end. It also fills w.marks,
+// and returns the text of the page's headers and footers.
+func (w *workbookReader) complete(g grid, part string) (margins []string) {
+	decoder := xml.NewDecoder(bytes.NewReader(w.read(part)))
+	linked := w.links(part).byID()
 	var cell storedCell
 	var inside string
 	for w.err == nil {
@@ -137,8 +142,13 @@ func (w *workbookReader) complete(g grid, sheet []byte) (margins []string) {
 				}
 			case "f":
 				cell.hasFormula = true
+				cell.sharedIndex = e.attr("si")
 			case "v":
 				cell.hasValue = cell.attr("t") == "str" // for which an empty result is a result
+			case "col":
+				w.noteColumns(&e)
+			case "hyperlink":
+				w.linkRange(g, e.attr("ref"), withFragment(linked[e.attr("id")].address(), e.attr("location")))
 			case "mergeCell":
 				w.merge(g, e.attr("ref"))
 			}
@@ -169,6 +179,9 @@ func (w *workbookReader) complete(g grid, sheet []byte) (margins []string) {
 func (w *workbookReader) completeCell(g grid, cell storedCell) {
 	style := w.numbers[cell.number("s")]
 	isNumber := cell.attr("t") == "" || cell.attr("t") == "n"
+	if cell.hasFormula && cell.hasValue {
+		w.linkFormula(cell)
+	}
 	switch {
 	case cell.hasFormula && !cell.hasValue && cell.formula == "": // it shares that of another cell
 		w.set(g, cell.x, cell.y, "[not calculated]")
@@ -186,19 +199,18 @@ func (w *workbookReader) completeCell(g grid, cell storedCell) {
 }
 
 func (w *workbookReader) merge(g grid, ref string) {
-	first, last, _ := strings.Cut(ref, ":")
-	left, top, firstErr := excelize.CellNameToCoordinates(first)
-	right, bottom, lastErr := excelize.CellNameToCoordinates(last)
-	if firstErr != nil || lastErr != nil || g.at(left, top) == "" {
+	cells, ok := parseArea(ref)
+	value := g.at(cells.left, cells.top)
+	if !ok || value == "" {
 		return
 	}
-	if right > left {
-		g[top-1].groups++
+	if cells.right > cells.left {
+		g[cells.top-1].groups++
 	}
-	repeat := repeated(g.at(left, top))
-	for y := top; y <= min(bottom, len(g)) && w.err == nil; y++ {
-		for x := left; x <= right; x++ {
-			if x != left || y != top {
+	repeat := repeated(value)
+	for y := cells.top; y <= min(cells.bottom, len(g)) && w.err == nil; y++ {
+		for x := cells.left; x <= cells.right; x++ {
+			if x != cells.left || y != cells.top {
 				w.set(g, x, y, repeat)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
@@ -25,6 +26,7 @@ type element struct {
 	attrs    []xml.Attr
 	text     string
 	children []*element
+	address  string // where it leads, if it is a hyperlink
 }
 
 // parse returns the root of a part, which is empty if that cannot be read.
@@ -38,6 +40,7 @@ func (a *archive) parse(part string) *element {
 	}
 	top := &element{}
 	open := []*element{top}
+	linked := sync.OnceValue(func() map[string]link { return a.links(part).byID() })
 	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) && len(top.children) > 0 {
@@ -59,6 +62,10 @@ func (a *archive) parse(part string) *element {
 				return &element{}
 			}
 			child := &element{name: token.Name.Local, attrs: token.Attr}
+			if child.name == "hyperlink" || child.name == "hlinkClick" {
+				child.address = withFragment(linked()[child.linkID("id")].address(), child.attr("anchor"))
+				a.spend(&a.textLeft, len(child.address))
+			}
 			parent.children = append(parent.children, child)
 			open = append(open, child)
 		case xml.EndElement:

@@ -120,7 +120,7 @@ func Markdown(grid [][]string, headerRows int) string {
 		}
 		out.WriteString("|\n")
 	}
-	writeRow(joinHeader(grid[:headerRows], width))
+	writeRow(JoinHeader(grid[:headerRows], width))
 	out.WriteString(strings.Repeat("|---", width) + "|\n")
 	for _, row := range grid[headerRows:] {
 		writeRow(row)
@@ -142,7 +142,8 @@ func compact(cell string) string {
 	return strings.Join(lines, "\n")
 }
 
-func joinHeader(rows [][]string, width int) []string {
+// JoinHeader returns one name for each column, from the rows that name them together.
+func JoinHeader(rows [][]string, width int) []string {
 	header := make([]string, width)
 	for x := range header {
 		var names []string
