@@ -345,3 +345,18 @@ func TestAScanWithAStampIsReportedAsAScan(t *testing.T) {
 	pages := pdfPages(t, rawPDF("", "", [2]string{"", picture + drawRow(20, "Scanned by Acme")}))
 	assert.Equal(t, []string{"Scanned by Acme\n\n[Most of this page is a picture, such as a scan, which is not read.]"}, pages)
 }
+
+func TestANumberedHeadingIsNoRowOfATable(t *testing.T) {
+	const want = "| No | Item | Sum |\n|---|---|---|\n| 1 | Tea | 40 |\n| 2 | Jam | 60 |"
+	rows := drawRow(700, "No", "Item", "Sum") + drawRow(685, "1", "Tea", "40") + drawRow(670, "2", "Jam", "60")
+	large := func(y int) string { return strings.ReplaceAll(drawRow(y, "3", "Terms"), "/F 10", "/F 14") }
+	for name, c := range map[string]struct{ drawn, want string }{
+		"larger":            {rows + large(652), want + "\n\n3 Terms"},
+		"set apart":         {rows + drawRow(640, "3.1", "Terms") + drawRow(625, "Text"), want + "\n\n3.1 Terms\nText"},
+		"above":             {large(720) + rows, "3 Terms\n\n" + want},
+		"a row with no sum": {rows + drawRow(655, "3", "Oil"), want + "\n| 3 | Oil |  |"},
+		"a group of rows":   {rows + drawRow(640, "3", "Oil") + drawRow(625, "4", "Nut", "5"), want + "\n| 3 | Oil |  |\n| 4 | Nut | 5 |"},
+	} {
+		assert.Equal(t, []string{c.want}, pdfPages(t, rawPDF("", "", [2]string{"", c.drawn})), name)
+	}
+}

@@ -16,11 +16,14 @@ const uncertainColumns = "[Cells of a table on this page are too close to be tol
 var (
 	onlyNumbers    = regexp.MustCompile(`^\d[-\d.,: ]*\d$`)
 	wordWithNumber = regexp.MustCompile(`^\S*\d\d\S*$`)
+	longNumber     = regexp.MustCompile(`^\d{9,}$`)
 	sentence       = regexp.MustCompile(`(?:\pL{2}\S* +){2}\pL{2}`)
 	// figures matches numbers with nothing between them, and the label that they may touch.
 	figures = regexp.MustCompile(`^(?:\pL*\p{Ll})?[-+(\p{Sc}]*(?:\d[-+.,/%()\p{Sc}]*){2,}\d[%)\p{Sc}]?$`)
 	// joinedAmounts matches two amounts with nothing between them, such as 1,234.505,678.90, which no one number looks like.
 	joinedAmounts = regexp.MustCompile(`\d,\d{3}\.\d{3,5}(?:,\d{3})*\.\d\d|\d\.\d{3},\d{3,5}(?:\.\d{3})*,\d\d`)
+	// joinedDate matches a date that runs on into a number.
+	joinedDate = regexp.MustCompile(`^(?:19|20)\d\d-[01]\d-[0-3]\d\d`)
 )
 
 // hasUncertainColumns reports whether a line seems to have cells that were not told apart, going by a row next to it.
@@ -82,14 +85,16 @@ func (t *pdfText) mayJoinNumbers(lines []pdfLine) bool {
 		}
 		isSentence := sentence.MatchString(line.text)
 		for _, word := range line.words {
-			if !figures.MatchString(word.text()) {
+			isJoinedDate := joinedDate.MatchString(word.text())
+			if !isJoinedDate && !figures.MatchString(word.text()) {
 				continue
 			}
 			if _, isTagged := t.tags.cellAt(t.handle, word.index); isTagged {
 				continue
 			}
-			bridges := func(row placedLine) bool { return word.bridges(row.words, isSentence) }
-			if joinedAmounts.MatchString(word.text()) || t.hasGapInDigits(word) || slices.ContainsFunc(t.placed[max(y-1, 0):min(y+2, len(t.placed))], bridges) {
+			bridges := func(row placedLine) bool { return word.bridges(row.words, isSentence) && !isProse(row.text) }
+			isSpelledAsTwo := isJoinedDate || joinedAmounts.MatchString(word.text())
+			if isSpelledAsTwo || t.hasGapInDigits(word) || slices.ContainsFunc(t.placed[max(y-1, 0):min(y+2, len(t.placed))], bridges) {
 				return true
 			}
 		}
@@ -119,22 +124,33 @@ func (t *pdfText) hasGapInDigits(word placedWord) bool {
 }
 
 // bridges reports whether a word lies across two words of the next line up or down, which stand apart as cells do.
-// Beside a sentence, which has wide spaces of its own, that takes more.
+// Beside a sentence, which has wide spaces of its own, that takes more. For a very long number it takes less.
 func (word placedWord) bridges(row []placedWord, isInSentence bool) bool {
 	leastGap := word.height() / 2
-	if isInSentence {
+	switch {
+	case isInSentence:
 		leastGap = word.height()
+	case longNumber.MatchString(word.text()):
+		leastGap = 0.4 * word.height()
 	}
 	for x := 1; x < len(row); x++ {
 		left, right := row[x-1], row[x]
 		isNear := max(word.bottom-left.top, left.bottom-word.top) < word.height()
 		reachesBoth := word.overlaps(left.band) && word.overlaps(right.band)
 		coversOne := word.left-slack < left.left || right.right < word.right+slack // a cell is narrower than its value there
-		if isNear && reachesBoth && coversOne && right.left-left.right > leastGap {
+		if isNear && reachesBoth && coversOne && right.left-left.right > leastGap && !areTypedWords(left, right) {
 			return true
 		}
 	}
 	return false
+}
+
+// areTypedWords reports whether only a space of a typewriter's font, which is as wide as its letters, is between
+// two words. Two numbers may be cells even so.
+func areTypedWords(left, right placedWord) bool {
+	gap := right.left - left.right
+	hasPitch := func(word placedWord) bool { return math.Abs(word.letterWidth()-gap) < slack }
+	return hasPitch(left) && hasPitch(right) && strings.ContainsFunc(left.text()+right.text(), unicode.IsLetter)
 }
 
 // hasSeamInDigits reports whether a number was drawn in two parts. In a sentence, that comes of how it was typed.

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"math"
+	"regexp"
 	"slices"
 )
 
@@ -27,6 +28,7 @@ const (
 type edge struct {
 	before, after letter
 	sign          sign
+	gluedWord     string // the word on one side, if a number is on the other
 }
 
 func (e edge) gap() band { return band{e.before.right, e.after.left} }
@@ -58,7 +60,11 @@ func (starts cellStarts) has(word placedWord) bool {
 func (t *pdfText) edgeRow(words []placedWord, starts cellStarts) edgeRow {
 	var row edgeRow
 	var last letter
+	before := "" // the earlier pieces of a word
 	for x, word := range words {
+		if !word.runs[0].isUnspaced {
+			before = ""
+		}
 		for i, next := range t.letters(word.spelled, word.index) {
 			e := edge{before: last, after: next}
 			last = next
@@ -77,12 +83,31 @@ func (t *pdfText) edgeRow(words []placedWord, starts cellStarts) edgeRow {
 			default:
 				e.sign = max(t.signAt(e, word), strokeSign)
 			}
+			if e.sign < readApart && changesKind(e.before.r, e.after.r) {
+				e.gluedWord = gluedWord(before+word.spelled[:next.offset], word.spelled[next.offset:])
+			}
 			row.edges = append(row.edges, e)
 		}
+		before += word.spelled
 	}
 	markHairlines(row.edges)
 	row.pitch = pitchOf(row.edges)
 	return row
+}
+
+var (
+	wordThenNumber = regexp.MustCompile(`^(?:.*\d)?(\pL\p{Ll}{2,}) \d[\d.,]`)
+	numberThenWord = regexp.MustCompile(`\d\d (\pL\p{Ll}{2,})(?:\d|$)`)
+)
+
+// gluedWord returns the word that touches a number where two texts meet, or "". Codes and units have shorter words.
+func gluedWord(before, after string) string {
+	for _, pattern := range []*regexp.Regexp{wordThenNumber, numberThenWord} {
+		if match := pattern.FindStringSubmatch(before + " " + after); match != nil {
+			return match[1]
+		}
+	}
+	return ""
 }
 
 // signAt judges an edge by itself, at the height of a word.

@@ -29,7 +29,7 @@ func (t *pdfText) hasJoinedCells(lines []pdfLine) bool {
 		} else {
 			evidence = 0
 		}
-		if evidence >= enoughEvidence {
+		if evidence >= enoughEvidence || isNext && (above.gluesAtColumnOf(row) || row.gluesAtColumnOf(above)) {
 			return true
 		}
 		above = row
@@ -68,6 +68,22 @@ func compareRows(above, below edgeRow) (evidence int, shareColumns bool) {
 	match.addJoinsOfBoth(above, below)
 	columns := 1 + match.sharedGaps/2 + match.joins
 	return match.evidence, columns >= leastColumns && columns > max(above.spaces, below.spaces)
+}
+
+// gluesAtColumnOf reports whether a word touches a number just where the other row starts a cell, or has
+// another word do the same. Names such as sha256 and sha512 line up by their spelling, and a listing by its font.
+func (row edgeRow) gluesAtColumnOf(other edgeRow) bool {
+	return slices.ContainsFunc(row.edges, func(e edge) bool {
+		showsColumn := func(like edge) bool {
+			isOtherWord := like.gluedWord != "" && like.gluedWord != e.gluedWord
+			return (isOtherWord || like.sign == readApart) && e.linesUpWith(like)
+		}
+		return e.gluedWord != "" && slices.ContainsFunc(other.edges, showsColumn) && !row.hasOneWidth()
+	})
+}
+
+func (row edgeRow) hasOneWidth() bool {
+	return !slices.ContainsFunc(row.edges, func(e edge) bool { return math.Abs(e.before.width()-e.after.width()) > hairline })
 }
 
 // A rowMatch counts the places where two rows both seem to start a cell.

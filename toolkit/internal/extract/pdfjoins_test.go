@@ -1,6 +1,7 @@
 package extract_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -139,9 +140,12 @@ func TestCellsWithNoGapAtAllGetANote(t *testing.T) {
 	setter := newTypesetter()
 	for name, rows := range map[string][][]string{
 		"words above a gap": {{"Bergen", "closed", "Oslo"}, {"Oslo", "new", "Rome"}},
+		"words on numbers":  {{"Cape Town", "170", "paid"}, {"Cape Horn", "140", "paid"}},
+		"dates":             {{"2026-02-16", "53", "AB538"}, {"2026-09-15", "35", "AB203"}},
+		"a long number":     {{"93", "19", "989", "8694"}, {"80", "212", "938", "46"}},
 		"amounts":           {{"2,694.60", "8,307.97"}, {"1,745.29", "7,912.25"}},
 	} {
-		placed := setter.place(rows, 0, false)
+		placed := setter.place(rows, 0, name == "words on numbers")
 		drawing := setter.byLine(700, placed[0]) + setter.byLine(687, placed[1])
 		assert.Contains(t, pdfPages(t, rawPDF("", "", [2]string{"", drawing}))[0], uncertainNote, name)
 	}
@@ -153,6 +157,8 @@ func TestOrdinaryLinesGetNoNote(t *testing.T) {
 	for _, lines := range [][]string{
 		{"These figures were taken from the books", "at the end of the year 2026, and are", "not yet checked by anyone."},
 		{"5185687496841475", "8628508018493569"},
+		{"sha256", "sha512"},
+		{"Windows10", "Office365"},
 		{"AB1234CD56", "AB9876EF54"},
 		{"Version 1.100.20", "Host 10.100.20.30"},
 	} {
@@ -165,4 +171,10 @@ func TestOrdinaryLinesGetNoNote(t *testing.T) {
 	for _, page := range pdfPages(t, rawPDF("", "", pages...)) {
 		assert.NotContains(t, page, uncertainNote)
 	}
+}
+
+func TestTypedWordsAboveANumberAreNoCells(t *testing.T) {
+	file := rawPDF("", "", [2]string{"", drawRow(700, "> test2()") + drawRow(688, "3.141593")})
+	file = bytes.Replace(file, []byte("Helvetica"), []byte("Courier"), 1)
+	assert.Equal(t, []string{"> test2()\n3.141593"}, pdfPages(t, file))
 }

@@ -126,14 +126,13 @@ func withoutJustification(line pdfLine) pdfLine {
 	if len(words) < 2 {
 		return line
 	}
-	letterWidth := func(word phrase) float64 { return word.width() / float64(utf16Length(word.text())) }
 	isMonospaced := true // then the spaces may be tabs
 	for i := 1; i < len(words); i++ {
 		gap := words[i].left - words[i-1].right
 		if !words[i].runs[0].isAfterSpace || math.Abs(gap-(words[1].left-words[0].right)) > words[i].height()/8 {
 			return line
 		}
-		isMonospaced = isMonospaced && math.Abs(letterWidth(words[i])-letterWidth(words[0])) < 0.01
+		isMonospaced = isMonospaced && math.Abs(words[i].letterWidth()-words[0].letterWidth()) < 0.01
 	}
 	if isMonospaced {
 		return line

@@ -39,6 +39,8 @@ func (p phrase) text() string {
 	return strings.TrimPrefix(out.String(), " ")
 }
 
+func (p phrase) letterWidth() float64 { return p.width() / float64(utf16Length(p.text())) }
+
 // isLevelWith allows for a raised or lowered letter.
 func (p phrase) isLevelWith(other phrase) bool {
 	shared := min(p.top, other.top) - max(p.bottom, other.bottom)
@@ -198,7 +200,7 @@ func findTable(lines []pdfLine, known []band) pdfTable {
 	lowest := math.Inf(1)
 	for i, line := range lines {
 		cannotStart := i == 0 && known == nil && !startsRow(lines)
-		if cannotStart || i-found.lines > maxFirstCellLines {
+		if cannotStart || i-found.lines > maxFirstCellLines || isNumberedHeading(lines, i) {
 			break
 		}
 		grown, fits := withLine(joinBridged(columns, line, lines[:i], known), line)
