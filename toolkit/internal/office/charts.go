@@ -75,6 +75,7 @@ type chartPoint struct{ index, value string }
 // chartPoints returns a series' labels or values. Without their format, a day would read as 46389 and 25% as 0.25.
 func chartPoints(data *element, from1904 bool) []chartPoint {
 	format, unit := exactFormat(text.Head(data.joined("formatCode", ""), 255))
+	isNumeric := cmp.Or(data.child("numRef"), data.child("numLit")) != nil
 	var points []chartPoint
 	for _, point := range data.all("pt") {
 		value := point.joined("v", "")
@@ -87,6 +88,8 @@ func chartPoints(data *element, from1904 bool) []chartPoint {
 			if day, err := excelize.ExcelDateToTime(number, from1904); err == nil {
 				value = strings.TrimSuffix(day.Format(time.DateTime), " 00:00:00")
 			}
+		case isNumeric:
+			value = withUnit(value, "")
 		}
 		points = append(points, chartPoint{index: point.attr("idx"), value: value})
 	}

@@ -83,7 +83,7 @@ func (l *layoutReader) shapeTexts(shape *element, linked map[string]link) []stri
 	return []string{content}
 }
 
-// dropSlideNumbers removes the fields that a layout writes as ‹#›.
+// dropSlideNumbers removes the fields that a layout writes as ‹#›, and that number a page of notes.
 func dropSlideNumbers(shape *element) {
 	for _, p := range shape.all("p") {
 		p.children = slices.DeleteFunc(p.children, func(run *element) bool { return run.attr("type") == "slidenum" })

@@ -83,6 +83,7 @@ func TestWord(t *testing.T) {
 			`<p><pPr><pStyle val="Void"/></pPr><r><t>old</t></r><r><rPr><rStyle val="Hidden"/></rPr><t>x</t></r><r><rPr><strike val="0"/></rPr><t> new</t></r></p>`,
 			"~~old~~ new",
 		},
+		"two bodies":              {p("a") + "</body><body>" + p("b"), "a\n\nb"},
 		"an empty clause":         {strings.Replace(heading, "Fees", "", 1) + heading, "## 5. Fees"},
 		"a deleted paragraph end": {strings.Replace(heading, "</pPr>", "<rPr><del/></rPr></pPr>", 1) + strings.Replace(heading, "Fees", " due", 1), "## 4. Fees due"},
 		"field":                   {"<p><r><instrText>PAGE</instrText></r><r><t>3</t></r></p>", "3"},
@@ -155,7 +156,7 @@ func TestSlidesComeInTheOrderShown(t *testing.T) {
 		"_rels/main.xml.rels": links("slide", "1.xml", "slide", "2.xml"),
 		"2.xml":               "<sld><grpSp>" + shape("body", "Up 5%") + "</grpSp>" + shape("title", "Sales") + shape("sldNum", "1") + "</sld>",
 		"_rels/2.xml.rels":    links("notesSlide", "notes.xml"),
-		"notes.xml":           "<notes>" + shape("body", "Smile.") + "</notes>",
+		"notes.xml":           "<notes>" + shape("body", "Smile.") + `<sp><p><fld type="slidenum"><t>1</t></fld></p></sp>` + "</notes>",
 		"1.xml": `<sld show="0"><graphicFrame><graphic><graphicData><tbl><tr><tc>` + p("a") + "</tc><tc>" + p("b") +
 			`</tc></tr><tr><tc gridSpan="2">` + p("c") + `</tc><tc hMerge="1"/></tr></tbl></graphicData></graphic></graphicFrame></sld>`,
 	})
@@ -244,6 +245,7 @@ func TestAChartKeepsItsUnitAndValues(t *testing.T) {
 	const titles = "<chart><title><p><r><t>Sales</t></r></p></title><plotArea><valAx><title><tx><v>EUR millions</v></tx></title></valAx></plotArea></chart>"
 	for want, data := range map[string]string{
 		"Series: Q1 = 5; 7":          `<chartData><data><strDim><lvl><pt idx="0">Q1</pt></lvl></strDim><numDim><lvl><pt idx="0">5</pt><pt idx="1">7</pt></lvl></numDim></data></chartData>`,
+		"Series: 1.10 = 8.2":         `<ser><cat><strRef><pt><v>1.10</v></pt></strRef></cat><val><numRef><pt><v>8.1999999999999993</v></pt></numRef></val></ser>`,
 		"[Its values are not read.]": "",
 	} {
 		assert.Equal(t, "# Slide 1\n\n[chart] Sales\nAxis: EUR millions\n"+want, read(t, archive(t, map[string]string{

@@ -42,6 +42,7 @@ func readSlide(file *archive, part string, number int, layouts *layoutReader) st
 	}
 	for _, shape := range file.parse(links.ofType("notesSlide")).all("sp") {
 		role := placeholder(shape)
+		dropSlideNumbers(shape)
 		if notes := drawnText(shape); notes != "" && (role == "body" || role == "") {
 			slide.blocks = append(slide.blocks, "Speaker's notes: "+notes)
 		}

@@ -33,7 +33,10 @@ func readWord(file *archive, main string, root *element) string {
 	for _, style := range file.parse(links.ofType("styles")).all("style") {
 		w.styles[style.attr("styleId")] = style
 	}
-	blocks := w.blocks(root.child("body"))
+	var blocks []string
+	for _, body := range root.all("body") { // Word shows each, though there should be one
+		blocks = append(blocks, w.blocks(body)...)
+	}
 	w.linked = nil // other parts have links of their own
 	for _, kind := range []string{"footnote", "endnote", "comment"} {
 		for _, note := range file.parse(links.ofType(kind + "s")).all(kind) {
