@@ -30,7 +30,8 @@ const commonStyles = `@layer {
 // A style is the value of each property that is set on an element itself.
 type style struct {
 	values        [propertyCount]string
-	isShownOnSome bool // a rule for some screens gives it a display
+	isShownOnSome bool   // a rule for some screens gives it a display
+	before, after *style // of the text that is added at each end, if any
 }
 
 // pageStyles has the elements that any property is set on.
@@ -46,8 +47,9 @@ type styleEntry struct {
 // A cascade works out styles from a page's own sheets.
 type cascade struct {
 	selectorMatcher
-	entries map[string][]*styleEntry // by key
-	count   int
+	entries       map[string][]*styleEntry // by key
+	count         int
+	hasLooseMatch bool // a rule that was not applied may strike out or raise some text
 }
 
 // computeStyles must see the whole page, before any of it is moved. It reports false if it left some rules out.
@@ -64,7 +66,7 @@ func computeStyles(page *html.Node) (styles pageStyles, isComplete bool) {
 			styles[node] = found
 		}
 	}
-	return styles, c.budget >= 0 && c.count <= maxSelectors
+	return styles, c.budget >= 0 && c.count <= maxSelectors && !c.hasLooseMatch
 }
 
 func (c *cascade) addSheets(parent *html.Node) {
@@ -83,19 +85,44 @@ func (c *cascade) addSheets(parent *html.Node) {
 
 func (c *cascade) addRules(rules []*cssRule) {
 	for _, rule := range rules {
+		changesMeaning := rule.changesMeaning()
 		for _, source := range rule.selectors {
 			c.count++
 			if c.count > maxSelectors {
 				return
 			}
-			if selector, ok := compileSelector(source); ok {
+			selector, ok := compileSelector(source)
+			if ok && (!selector.isLoose || changesMeaning) {
 				c.entries[selector.key] = append(c.entries[selector.key], &styleEntry{sheetSelector: selector, rule: rule, order: c.count})
 			}
 		}
 	}
 }
 
+// changesMeaning reports whether a rule strikes out, raises, lowers or adds text.
+func (r *cssRule) changesMeaning() bool {
+	alone := resolve([]*styleEntry{{rule: r}}, "", "")
+	isShifted := alone.values[verticalAlign] == "super" || alone.values[verticalAlign] == "sub"
+	return alone.isStruck() || isShifted || alone.isLifted() || isTelling(generatedText(alone.values[generatedContent], &html.Node{}))
+}
+
 func (c *cascade) styleOf(node *html.Node) style {
+	entries := c.matching(node)
+	added := func(pseudo string) *style {
+		found := resolve(entries, pseudo, "")
+		if found.values[generatedContent] == "" {
+			return nil
+		}
+		return new(found)
+	}
+	found := resolve(entries, "", dom.GetAttributeOr(node, "style", ""))
+	found.before = added("before")
+	found.after = added("after")
+	return found
+}
+
+// resolve applies the entries that are for an element or for one of its pseudo-elements, and then a style attribute.
+func resolve(entries []*styleEntry, pseudo, attribute string) style {
 	var found style
 	var isImportant [propertyCount]bool
 	apply := func(declarations []declaration) {
@@ -107,15 +134,17 @@ func (c *cascade) styleOf(node *html.Node) style {
 		}
 	}
 	shows := func(d declaration) bool { return d.property == display && d.value != "none" }
-	for _, entry := range c.matching(node) {
-		if entry.rule.isResponsive {
+	for _, entry := range entries {
+		switch {
+		case entry.pseudo != pseudo:
+		case entry.rule.isResponsive:
 			found.isShownOnSome = found.isShownOnSome || slices.ContainsFunc(entry.rule.declarations, shows)
-		} else {
+		default:
 			apply(entry.rule.declarations)
 		}
 	}
-	if own := dom.GetAttributeOr(node, "style", ""); own != "" {
-		apply(parseDeclarations(own))
+	if attribute != "" {
+		apply(parseDeclarations(attribute))
 	}
 	return found
 }
@@ -128,7 +157,11 @@ func (c *cascade) matching(node *html.Node) []*styleEntry {
 			if c.budget < 0 {
 				return nil
 			}
-			if c.matches(entry.steps, node) {
+			switch {
+			case !c.matches(entry.steps, node):
+			case entry.isLoose:
+				c.hasLooseMatch = true
+			default:
 				found = append(found, entry)
 				c.budget -= len(entry.rule.declarations)
 			}

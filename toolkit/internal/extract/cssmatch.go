@@ -2,6 +2,7 @@ package extract
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/JohannesKaufmann/dom"
@@ -21,6 +22,8 @@ var (
 	countingSelector = regexp.MustCompile(`(?i):(?:nth|only|first|last)-`)
 	// anyOfSelector matches what cascadia knows only as a double negative.
 	anyOfSelector = regexp.MustCompile(`(?i):(?:is|where)\(([^()]*)\)`)
+	// pseudoElement matches the end of a selector for text that a style adds, and any combinator before it.
+	pseudoElement = regexp.MustCompile(`(?i)(^|[\s>+~])?::?(before|after)$`)
 	// nthArgument matches one such as (2n + 1), whose signs are no combinators.
 	nthArgument = regexp.MustCompile(`\([-+\dn ]*\d[-+\dn ]*\)`)
 )
@@ -38,11 +41,20 @@ type sheetSelector struct {
 	steps       []selectorStep
 	specificity cascadia.Specificity
 	key         string // one of the [selectorKeys] of every element that it matches
+	pseudo      string // before or after, or "" if it is for the element itself
+	isLoose     bool   // a part that has no bound on its cost was left out, so it may match too much
 }
 
-// compileSelector reports false for a selector that is not understood, is for a pseudo-element, or has no bound on its cost.
+// compileSelector reports false for a selector that is not understood.
 func compileSelector(source string) (sheetSelector, bool) {
 	var selector sheetSelector
+	if match := pseudoElement.FindStringSubmatch(source); match != nil {
+		selector.pseudo = strings.ToLower(match[2])
+		source = strings.TrimSuffix(source, match[0])
+		if source == "" || match[1] != "" {
+			source += match[1] + "*"
+		}
+	}
 	var tokens []css.Token // of the step that is being read
 	combinator := " "
 	depth := 0
@@ -78,7 +90,7 @@ func (s *sheetSelector) addStep(combinator string, tokens []css.Token) bool {
 	shape := quotedOrBracketed.ReplaceAllString(source, "_")
 	hasInnerSteps := strings.ContainsAny(nthArgument.ReplaceAllString(shape, ""), " \t\r\n\f>+~")
 	if len(source) > maxStepBytes || hasInnerSteps || searchingSelector.MatchString(source) {
-		return false
+		return s.addLooseStep(combinator, tokens)
 	}
 	compiled, err := cascadia.Parse(source)
 	if err != nil {
@@ -88,6 +100,16 @@ func (s *sheetSelector) addStep(combinator string, tokens []css.Token) bool {
 	s.specificity = s.specificity.Add(compiled.Specificity())
 	s.key = keyOf(tokens)
 	return true
+}
+
+// addLooseStep adds a step without its pseudo-classes.
+func (s *sheetSelector) addLooseStep(combinator string, tokens []css.Token) bool {
+	s.isLoose = true
+	colon := slices.IndexFunc(tokens, func(token css.Token) bool { return token.TokenType == css.ColonToken })
+	if colon <= 0 {
+		return s.addStep(combinator, []css.Token{{TokenType: css.DelimToken, Data: []byte("*")}})
+	}
+	return s.addStep(combinator, tokens[:colon])
 }
 
 // keyOf returns an id, a class or a tag that a step asks for, or "".

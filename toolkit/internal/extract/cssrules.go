@@ -19,15 +19,19 @@ const (
 	fontSize
 	position
 	topOffset
+	generatedContent
+	opacity
+	fontFamily // only an [iconFont]
 	propertyCount
 )
 
 var propertyNames = map[string]property{
 	"display": display, "visibility": visibility, "text-decoration": decoration, "text-decoration-line": decoration,
 	"vertical-align": verticalAlign, "font-variant-position": verticalAlign, "font-size": fontSize, "position": position, "top": topOffset,
+	"content": generatedContent, "opacity": opacity, "font-family": fontFamily,
 }
 
-// A declaration gives a property its value, in lower case.
+// A declaration gives a property its value, which unless it is content is in lower case.
 type declaration struct {
 	property    property
 	value       string
@@ -92,10 +96,15 @@ func parseDeclarations(style string) []declaration {
 
 func newDeclaration(name []byte, tokens []css.Token) (found declaration, isKnown bool) {
 	found.property, isKnown = propertyNames[string(name)]
-	if isKnown {
-		found.value, found.isImportant = strings.CutSuffix(strings.ToLower(joinTokens(tokens)), "!important")
+	if !isKnown {
+		return found, false
 	}
-	return found, isKnown
+	value := joinTokens(tokens)
+	if found.property != generatedContent {
+		value = strings.ToLower(value)
+	}
+	found.value, found.isImportant = strings.CutSuffix(value, "!important")
+	return found, found.property != fontFamily || iconFont.MatchString(value)
 }
 
 // forMedia returns an empty rule for a block within outer.

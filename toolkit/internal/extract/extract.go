@@ -150,11 +150,18 @@ func Read(ctx context.Context, source Source) (Document, error) {
 		document, err = readHTML(ctx, document.Pages[0], source)
 	}
 	if text.IsOtherEncoding(content) {
-		document.Caveat = text.OtherEncodingCaveat
+		document.addCaveat(text.OtherEncodingCaveat)
 	} else if !utf8.ValidString(content) {
-		document.Caveat = text.GuessedEncodingCaveat
+		document.addCaveat(text.GuessedEncodingCaveat)
 	}
 	return document, err
+}
+
+func (d *Document) addCaveat(caveat string) {
+	if d.Caveat != "" {
+		d.Caveat += "; and "
+	}
+	d.Caveat += caveat
 }
 
 // formatOf calls everything else text: decoding shows whether it is.

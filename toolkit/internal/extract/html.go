@@ -44,9 +44,7 @@ func readHTML(ctx context.Context, content string, source Source) (Document, err
 		return document, nil
 	}
 	styles, isComplete := computeStyles(page)
-	if !isComplete {
-		document.Caveat = stylesCaveat
-	}
+	hasLinkedSheet := cascadia.Query(page, linkedSheet) != nil
 	target := fragmentTarget(page, source.URL)
 	switch {
 	case source.Selector != nil:
@@ -58,8 +56,14 @@ func readHTML(ctx context.Context, content string, source Source) (Document, err
 		page, document.Trimmed = mainContent(page, target)
 	}
 
-	t := tidier{base: base, links: source.Links, linkBytes: maxTextBytes, styles: styles}
+	t := tidier{base: base, links: source.Links, linkBytes: maxTextBytes, styles: styles, generatedBytes: maxGeneratedBytes, hasLinkedSheet: hasLinkedSheet}
 	t.tidy(page, 0)
+	switch {
+	case !isComplete || t.generatedBytes < 0:
+		document.Caveat = stylesCaveat
+	case t.hasPricePair:
+		document.Caveat = pricesCaveat
+	}
 	document.LinksDropped = source.Links == FewLinks && t.dropLinksIfMany(page)
 	markFragment(page, target)
 	markdown, err := convert(ctx, page)

@@ -48,6 +48,7 @@ func (t *tidier) applyStyle(node *html.Node) textMarks {
 	if node.Type != html.ElementNode || t.isInCode || isUnseen(node.DataAtom) || isPermalink {
 		return marks
 	}
+	t.addGenerated(node)
 	own := t.styles[node]
 	if own.isStruck() && !marks.isStruck {
 		strike(node)

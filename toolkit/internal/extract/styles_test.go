@@ -58,6 +58,19 @@ var styleCases = map[string]struct{ sheet, body, want string }{
 		"", `<span class=line-through>3</span> 2<span class=align-super>8</span> <span class="hidden md:inline">a</span> <span class=d-none>b</span>`,
 		"~~3~~ 2^(8) a [hidden: b]",
 	},
+	"added currency":           {`.x::before{content:"\20AC "} .x:after{content:'.00'}`, "<span class=x>5</span>", "€5.00"},
+	"added words":              {`p > ::after{content:"Sold " "out" !important}`, "<p><b>Tea</b>", "**Tea Sold out**"},
+	"added minus":              {`.x::before{content:"-"}`, "<span class=x>$5</span> <span class=x>Home</span><ul><li class=x>5</ul>", "-$5 Home\n\n- 5"},
+	"added tick":               {`.x td+td::after{content:"✓"}`, priceRows, priceHead + "| Tea | 4✓ |"},
+	"added attribute":          {`p::after{content:attr(data-unit) / "weight"}`, "<p data-unit=kg>5", "5 kg"},
+	"added counter":            {`p::before{content:"Step " counter(n) ": "} p::after{content:counters(n, ".")}`, "<p>Mix", "Step [number]: Mix"},
+	"added and raised":         {`p::after{content:"99";vertical-align:super}`, "<p>19", "19^(99)"},
+	"added to a list":          {`ul::before{content:"Sizes"}`, "<ul><li>S<li>M</ul>", "- Sizes\n- S\n- M"},
+	"added and undone":         {`.old::before{content:"$"} #offer .old::before{content:none}`, prices, "30 20"},
+	"ornaments":                {`p::before{content:"\f101"} p::after{content:" » "}`, "<p>5", "5"},
+	"toggle":                   {`summary::after{content:"Expand"}`, "<details><summary>a</summary>b</details>", "a\n\nb"},
+	"icon by its name":         {`p::before{content:"home";font-family:"Material Icons"}`, "<p>a", "a"},
+	"added but unseen":         {`p::before{content:"Tip";opacity:0} p:hover::after{content:"Tip"} @media print{p::after{content:"Tip"}}`, "<p>a", "a"},
 	"a common class redefined": {".hidden{display:inline}", "<span class=hidden>a</span>", "a"},
 }
 
@@ -94,6 +107,50 @@ func TestStylesThatCostTooMuchAreReported(t *testing.T) {
 	document = read(sheet.String(), body.String())
 	assert.Equal(t, 10_000, strings.Count(document.Text(), "~~x~~"))
 	assert.Empty(t, document.Caveat)
+}
+
+func TestARuleThatIsNotAppliedIsReported(t *testing.T) {
+	for sheet, isReported := range map[string]bool{
+		"p:has(.price) .old" + struck:                 true,
+		".old:has(+ b){vertical-align:super}":         true,
+		`:is(body p) .old::before{content:"$"}`:       true,
+		"li:has(input:checked)" + struck:              false,
+		"p:has(.price){display:flex;font-size:small}": false,
+	} {
+		document, err := extract.Read(t.Context(), extract.Source{Data: []byte("<style>" + sheet + "</style>" + prices), ContentType: "text/html"})
+		require.NoError(t, err)
+		assert.Equal(t, "30 20", document.Text(), sheet)
+		assert.Equal(t, isReported, document.Caveat != "", sheet)
+	}
+}
+
+func TestAmountsThatALinkedSheetPartsStayApart(t *testing.T) {
+	for body, c := range map[string]struct {
+		want      string
+		hasCaveat bool
+	}{
+		"<span class=a>30</span><span class=b>20</span>":                   {"30 20", false},
+		"$19<span class=cents>99</span>":                                   {"$19 99", false},
+		"<span class=a>30 €</span><!----><span class=b>20 €</span>":        {"30 € 20 €", true},
+		"<span class=a>$30</span><span><span class=c>$</span>20</span>":    {"$30 $20", true},
+		"<div class=a>$30</div> <div class=b>$20</div>":                    {"$30\n\n$20", true},
+		"<del class=a>$30</del><span class=b>$20</span>":                   {"~~$30~~ $20", false},
+		"<span class=a>19</span><span class=b>.99</span>":                  {"19.99", false},
+		"<span class=digit>1</span><span class=digit>2</span><sup>3</sup>": {"12^(3)", false},
+	} {
+		document, err := extract.Read(t.Context(), extract.Source{Data: []byte("<link rel=stylesheet href=a.css>" + body), ContentType: "text/html"})
+		require.NoError(t, err)
+		assert.Equal(t, c.want, document.Text())
+		assert.Equal(t, c.hasCaveat, document.Caveat != "", body)
+	}
+}
+
+func TestAGuessedEncodingHidesNoOtherCaveat(t *testing.T) {
+	page := "<style>p:has(b)" + struck + "</style><p>caf\xe9"
+	document, err := extract.Read(t.Context(), extract.Source{Data: []byte(page), ContentType: "text/html; charset=utf-8"})
+	require.NoError(t, err)
+	assert.Contains(t, document.Caveat, "styles are too intricate")
+	assert.Contains(t, document.Caveat, "windows-1252")
 }
 
 func FuzzStyles(f *testing.F) {

@@ -13,9 +13,10 @@ import (
 
 // A small page can ask for a huge tree, table, indent or set of links.
 const (
-	maxNodes    = 1_000_000
-	maxIndent   = 12
-	maxURLBytes = 2000
+	maxNodes          = 1_000_000
+	maxIndent         = 12
+	maxURLBytes       = 2000
+	maxGeneratedBytes = 1 << 20
 )
 
 // parseCost estimates the nodes that parsing would make. The parser opens every
@@ -63,6 +64,10 @@ type tidier struct {
 	linkBytes int // still allowed
 	anchors   []*html.Node
 	styles    pageStyles
+
+	generatedBytes int // of text that styles add, still allowed
+	hasLinkedSheet bool
+	hasPricePair   bool // two prices stand side by side, and only a linked sheet may tell which holds
 
 	marks        textMarks // of the element that is being tidied
 	isAfterDigit bool      // the text so far ends in one
@@ -128,6 +133,9 @@ func (t *tidier) tidy(parent *html.Node, indent int) {
 		t.tidy(node, depth)
 		t.isInCode = wasInCode
 		t.marks = outerMarks
+	}
+	if t.hasLinkedSheet && !t.isInCode {
+		t.separateAmounts(parent)
 	}
 	joinText(parent)
 }
