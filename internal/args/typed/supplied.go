@@ -2,6 +2,7 @@ package typed
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -172,7 +173,7 @@ func (d *decoder) supply(o *object, p unsafe.Pointer) bool {
 		if !f.hasRulesInside || isLeftOut(f.Tag, v) {
 			continue
 		}
-		check := suppliedCheck{decoder: d, seen: map[variable]bool{}}
+		check := suppliedCheck{ctx: d.ctx, structs: d.checker.supplied, seen: map[variable]bool{}}
 		if failure := check.firstFailure(v); failure != nil {
 			d.err = fmt.Errorf(`in the supplied argument %s, %s breaks its rule %q; if such rules are not meant for it, tag %s validate:"-"`,
 				f.Name, failure.StructNamespace(), tagOf(failure), f.GoName)
@@ -193,7 +194,8 @@ func isLeftOut(tag reflect.StructTag, v reflect.Value) bool {
 
 // A suppliedCheck is one pass over a supplied value.
 type suppliedCheck struct {
-	decoder *decoder
+	ctx     context.Context
+	structs map[reflect.Type]*suppliedStruct
 	seen    map[variable]bool
 }
 
@@ -236,9 +238,9 @@ func (c *suppliedCheck) inStruct(v reflect.Value) validator.FieldError {
 		v = gotype.Addressable(v)
 	}
 	pointer := reflect.NewAt(v.Type(), v.Addr().UnsafePointer()) // it may be embedded and unexported
-	s := c.decoder.checker.supplied[v.Type()]
+	s := c.structs[v.Type()]
 	for _, h := range s.rules {
-		err := h.engine.validator.StructFilteredCtx(c.decoder.ctx, pointer.Interface(), h.skip)
+		err := h.engine.validator.StructFilteredCtx(c.ctx, pointer.Interface(), h.skip)
 		if failures, failed := errors.AsType[validator.ValidationErrors](err); failed {
 			return failures[0]
 		}
