@@ -27,6 +27,9 @@ var (
 	errNotOOXML = errors.New("it is a ZIP archive, but not a docx, xlsx or pptx file")
 )
 
+// previewNamespaces starts the namespaces that Office had before its formats became a standard.
+const previewNamespaces = "http://schemas.microsoft.com/office/"
+
 // A Kind is the program that a file is for.
 type Kind int
 
@@ -69,7 +72,11 @@ func Read(ctx context.Context, data []byte) (Kind, []string, error) {
 	}
 	var kind Kind
 	var pages []string
-	switch root := file.parse(main); root.name {
+	root := file.parse(main)
+	if strings.HasPrefix(root.attr("xmlns"), previewNamespaces) {
+		return 0, nil, errors.New("it is in the format of a preview of Office 2007; save it as docx, xlsx or pptx")
+	}
+	switch root.name {
 	case "document":
 		kind, pages = Word, []string{readWord(file, main, root)}
 	case "workbook":

@@ -78,6 +78,7 @@ func TestWord(t *testing.T) {
 	const item = `<p><pPr><numPr><ilvl val="1"/><numId val="1"/></numPr></pPr><r><t>item</t></r></p>`
 	for name, c := range map[string]struct{ body, want string }{
 		"numbered clauses": {heading + item + item + heading + item, "## 4. Fees\n\n  4(i) item\n\n  4(ii) item\n\n## 5. Fees\n\n  5(i) item"},
+		"a reading":        {"<p><r><ruby><rt><r><t>とうきょう</t></r></rt><rubyBase><r><t>東京</t></r></rubyBase></ruby></r></p>", "東京(とうきょう)"},
 		"tracked changes":  {"<p><r><t>Pay </t></r><del><r><delText>10</delText></r></del><ins><r><t>20</t></r></ins><moveFrom><r><t>!</t></r></moveFrom></p>", "Pay 20"},
 		"formats by style": {
 			`<p><pPr><pStyle val="Void"/></pPr><r><t>old</t></r><r><rPr><rStyle val="Hidden"/></rPr><t>x</t></r><r><rPr><strike val="0"/></rPr><t> new</t></r></p>`,
@@ -156,11 +157,11 @@ func TestSlidesComeInTheOrderShown(t *testing.T) {
 		"_rels/main.xml.rels": links("slide", "1.xml", "slide", "2.xml"),
 		"2.xml":               "<sld><grpSp>" + shape("body", "Up 5%") + "</grpSp>" + shape("title", "Sales") + shape("sldNum", "1") + "</sld>",
 		"_rels/2.xml.rels":    links("notesSlide", "notes.xml"),
-		"notes.xml":           "<notes>" + shape("body", "Smile.") + `<sp><p><fld type="slidenum"><t>1</t></fld></p></sp>` + "</notes>",
+		"notes.xml":           "<notes>" + shape("body", "Smile.") + shape("ftr", "Draft") + `<sp><p><fld type="slidenum"><t>1</t></fld></p></sp>` + "</notes>",
 		"1.xml": `<sld show="0"><graphicFrame><graphic><graphicData><tbl><tr><tc>` + p("a") + "</tc><tc>" + p("b") +
 			`</tc></tr><tr><tc gridSpan="2">` + p("c") + `</tc><tc hMerge="1"/></tr></tbl></graphicData></graphic></graphicFrame></sld>`,
 	})
-	assert.Equal(t, "# Slide 1: Sales\n\nUp 5%\n\nSpeaker's notes: Smile.\n\n# Slide 2 (hidden)\n\n| a | b |\n|---|---|\n| c | c |", read(t, file))
+	assert.Equal(t, "# Slide 1: Sales\n\nUp 5%\n\nSpeaker's notes: Smile.\n\n[Margin of the notes] Draft\n\n# Slide 2 (hidden)\n\n| a | b |\n|---|---|\n| c | c |", read(t, file))
 }
 
 func TestASlideShowsTheTextOfItsLayoutAndMaster(t *testing.T) {
@@ -413,6 +414,10 @@ func TestARefusalNamesItsCause(t *testing.T) {
 		"bomb":         {document(t, strings.Repeat("<p/>", 3<<20)), "expands to over"},
 		"deep":         {document(t, strings.Repeat("<sdt>", 1000)), "too intricate"},
 		"wide span":    {document(t, `<tbl><tr><tc><tcPr><gridSpan val="999999999"/></tcPr></tc></tr></tbl>`), "too intricate"},
+		"a preview's format": {
+			archive(t, map[string]string{"_rels/.rels": links("officeDocument", "a.xml"), "a.xml": `<workbook xmlns="http://schemas.microsoft.com/office/excel/2006/2"/>`}),
+			"preview of Office 2007",
+		},
 		"repeated text": {
 			calltest.Workbook(t, slices.Repeat([][]any{{strings.Repeat("x", 30_000)}}, 1200)), "too large",
 		},

@@ -43,8 +43,12 @@ func readSlide(file *archive, part string, number int, layouts *layoutReader) st
 	for _, shape := range file.parse(links.ofType("notesSlide")).all("sp") {
 		role := placeholder(shape)
 		dropSlideNumbers(shape)
-		if notes := drawnText(shape); notes != "" && (role == "body" || role == "") {
+		switch notes := drawnText(shape); {
+		case notes == "":
+		case role == "body" || role == "":
 			slide.blocks = append(slide.blocks, "Speaker's notes: "+notes)
+		case role == "hdr" || role == "ftr":
+			slide.blocks = append(slide.blocks, "[Margin of the notes] "+notes)
 		}
 	}
 	comments := file.parse(links.ofType("comments"))

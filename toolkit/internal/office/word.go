@@ -202,6 +202,8 @@ func (w wordReader) piece(e *element) string {
 		}
 	case "r":
 		return w.run(e)
+	case "ruby": // a reading that is printed above its word
+		return w.inline(e.child("rubyBase")) + "(" + w.inline(e.child("rt")) + ")"
 	case "oMath", "oMathPara":
 		return equation(e)
 	case "hyperlink":
@@ -220,7 +222,7 @@ func (w wordReader) piece(e *element) string {
 		return unlabelledImage
 	case "textpath": // WordArt, such as a watermark
 		return e.attr("string")
-	case "pPr", "rPr", "del", "moveFrom", "Fallback", "rt":
+	case "pPr", "rPr", "del", "moveFrom", "Fallback":
 		return ""
 	}
 	return w.inline(e)
