@@ -109,8 +109,9 @@ type place struct {
 }
 
 const (
-	maxPlaces    = 20
-	excerptBytes = 400
+	maxPlaces       = 20
+	minExcerptBytes = 400
+	maxExcerptBytes = 1600
 
 	maxTermBytes    = 100
 	definitionBytes = 800
@@ -131,9 +132,14 @@ func find(format extract.Format, whole string, start int, wanted string) (string
 	if err != nil {
 		return "", err
 	}
-	headings, mentions, total := findPlaces(format, whole, start, pattern)
+	headings, mentions, total := findPlaces(format, whole, start, pattern, minExcerptBytes)
 	if total == 0 {
 		return fmt.Sprintf("Nothing matches %q. Try one word of it.", wanted), nil
+	}
+	// A few places share the room of many, since reading on from a cut one costs a turn and a whole part.
+	if total < maxPlaces {
+		excerptBytes := min(maxPlaces*minExcerptBytes/total, maxExcerptBytes)
+		headings, mentions, total = findPlaces(format, whole, start, pattern, excerptBytes)
 	}
 	places := slices.Concat(headings, mentions)
 	places = places[:min(len(places), maxPlaces)]
@@ -149,7 +155,7 @@ func find(format extract.Format, whole string, start int, wanted string) (string
 	return out.String(), nil
 }
 
-func findPlaces(format extract.Format, whole string, start int, pattern *grep.Pattern) (headings, mentions []place, total int) {
+func findPlaces(format extract.Format, whole string, start int, pattern *grep.Pattern, excerptBytes int) (headings, mentions []place, total int) {
 	var o outline
 	heading := ""
 	headerOf := format.Headers(whole)
@@ -176,7 +182,7 @@ func findPlaces(format extract.Format, whole string, start int, pattern *grep.Pa
 				if columns := headerOf(number); columns.Line > 0 {
 					excerpt = text.Clip(columns.Text, excerptBytes) + "\n" + excerpt
 				} else if rest := whole[offset+len(line):]; isTerm(line, rest) {
-					excerpt += "\n" + opening(rest, definitionBytes)
+					excerpt += "\n" + opening(rest, max(excerptBytes, definitionBytes))
 				}
 				mentions = append(mentions, place{characters + utf8.RuneCountInString(line[:excerptAt]), heading, excerpt})
 			}

@@ -82,6 +82,21 @@ func TestFindShowsWhatATermMeans(t *testing.T) {
 	assert.Contains(t, fetched(t, args{"url": address, "find": "timeout"}).Text, "`timeout`\nHow long to wait. The default is 500.")
 }
 
+func TestFindShowsMoreOfEachPlaceWhenThereAreFew(t *testing.T) {
+	meaning := strings.Repeat("It bounds the wait. ", 30) + "The default is 500."
+	for name, entry := range map[string]string{
+		"paragraph": "<p><code>timeout</code> " + meaning,
+		"row":       "<table><tr><th>Option<th>Meaning<tr><td>timeout<td>" + meaning + "</table>",
+		"heading":   "<h2>timeout</h2><p>" + meaning,
+	} {
+		few := serve(t, page("text/html", strings.Repeat(entry, 3)))
+		assert.Contains(t, fetched(t, args{"url": few, "find": "timeout"}).Text, meaning, name)
+
+		many := serve(t, page("text/html", strings.Repeat(entry, 19)))
+		assert.Less(t, len(fetched(t, args{"url": many, "find": "timeout"}).Text), 10_000, name)
+	}
+}
+
 func TestALaterPartOfATableHasItsHeader(t *testing.T) {
 	for contentType, c := range map[string]struct{ page, want string }{
 		"text/html": {"<table><tr><th>Item<th>Price" + strings.Repeat("<tr><td>Tea<td>4", 3000), "| Item | Price |\n| Tea | 4 |"},
