@@ -44,9 +44,9 @@ type tool struct {
 }
 
 // wrapAll returns the tools that reg lists now, each as one framework's type.
-func wrapAll[T ~struct{ tool }](reg *toolbelt.Registry) []T {
+func wrapAll[T ~struct{ tool }](reg *toolbelt.Registry, steps stepOf) []T {
 	var tools []T
-	shared := newReplies()
+	shared := &replies{stepOf: steps}
 	for _, spec := range reg.Specs() {
 		tools = append(tools, T{tool{reg: reg, spec: spec, replies: shared}})
 	}
@@ -66,7 +66,7 @@ func (t tool) call(ctx context.Context, args string) string {
 		call.Problem = RoundedProblem(args)
 	}
 	call.IdempotencyKey = Key(ctx, t.spec, call)
-	return Text(t.replies.call(ctx, t.reg, t.spec, call))
+	return Text(t.replies.call(ctx, t.reg, call))
 }
 
 // A LangChainTool is a tools.Tool of github.com/tmc/langchaingo.
@@ -75,27 +75,27 @@ type LangChainTool struct{ tool }
 // LangChain returns the tools of reg for langchaingo's agents. Those ignore the case
 // of a name, so tools whose names differ only in case refuse every call.
 func LangChain(reg *toolbelt.Registry) []LangChainTool {
-	tools := wrapAll[LangChainTool](reg)
+	tools := wrapAll[LangChainTool](reg, langChainStep)
 	named := map[string]int{}
 	for _, t := range tools {
-		named[strings.ToUpper(t.Name())]++
+		named[strings.ToUpper(t.spec.PortableName())]++
 	}
 	for i, t := range tools {
-		tools[i].hasNamesake = named[strings.ToUpper(t.Name())] > 1
+		tools[i].hasNamesake = named[strings.ToUpper(t.spec.PortableName())] > 1
 	}
 	return tools
 }
 
 // Name returns the tool's portable name.
 func (t LangChainTool) Name() string {
-	t.replies.noteLookUp(t.spec.Name)
+	t.replies.noteReading()
 	return t.spec.PortableName()
 }
 
 // Description includes the input schema, of which langchaingo's agents would
 // otherwise tell the model nothing.
 func (t LangChainTool) Description() string {
-	t.replies.noteDescription(t.spec.Name)
+	t.replies.noteReading()
 	return t.spec.Description + "\nThe input is one JSON object that meets this schema: " + string(t.spec.InputSchema)
 }
 
@@ -109,15 +109,18 @@ type AgentFrameworkTool struct{ tool }
 
 // AgentFramework returns the tools of reg for Microsoft's agent framework.
 func AgentFramework(reg *toolbelt.Registry) []AgentFrameworkTool {
-	return wrapAll[AgentFrameworkTool](reg)
+	return wrapAll[AgentFrameworkTool](reg, agentFrameworkStep)
 }
 
 // Name returns the tool's portable name.
-func (t AgentFrameworkTool) Name() string { return t.spec.PortableName() }
+func (t AgentFrameworkTool) Name() string {
+	t.replies.noteReading()
+	return t.spec.PortableName()
+}
 
 // Description returns the tool's description.
 func (t AgentFrameworkTool) Description() string {
-	t.replies.noteDescription(t.spec.Name)
+	t.replies.noteReading()
 	return t.spec.Description
 }
 

@@ -2,155 +2,108 @@ package adapt_test
 
 import (
 	"context"
-	"strings"
+	"fmt"
+	"slices"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/adapt"
+	"github.com/toolbelt/toolbelt/internal/testkit/adaptertest"
 )
 
-// A checkout is an agent's tools, and the calls to them that ran.
-type checkout struct {
-	start func() // does what the framework does at the start of a run
-	ask   func() // and before a request to the model
-	call  func(ctx context.Context, tool, args string) string
-	ran   []string
+// autocall stands in for the loop of Microsoft's framework, and has the names of that one's methods.
+// examples/integrations/internal/langchain tests langchaingo's own loop.
+type autocall struct {
+	tools    []adapt.AgentFrameworkTool
+	isTraced bool
+	between  func() // runs after each call, as another tool would
 }
 
-func (c *checkout) registry(t *testing.T, opts ...toolbelt.Option) *toolbelt.Registry {
-	type order struct {
-		Card string `json:"card,omitempty"`
-	}
-	tool := func(name string, opts ...toolbelt.Option) *toolbelt.Callable {
-		return toolbelt.Func(name, "Do it.", func(_ context.Context, in order) (string, error) {
-			if in.Card == "expired" {
-				return "", toolbelt.Errorf("declined")
-			}
-			if in.Card == "slow" {
-				return "", toolbelt.ErrOutcomeUnknown
-			}
-			c.ran = append(c.ran, name)
-			return "done", nil
-		}, opts...)
-	}
-	reg := toolbelt.NewRegistry(opts...)
-	require.NoError(t, reg.Add(tool("charge"), tool("ship"), tool("look", toolbelt.ReadOnly()), tool("refund", toolbelt.Destructive())))
-	return reg
-}
-
-func connect[Out any, T callable[Out]](c *checkout, tools []T) {
-	byName := map[string]T{}
-	c.start = func() {
-		for _, tool := range tools {
-			byName[tool.Name()] = tool
-		}
-	}
-	c.ask = func() {
-		for _, tool := range tools {
+// Run makes the calls of each reply, and returns their results.
+func (a *autocall) Run(ctx context.Context, replies ...adaptertest.Reply) (results []string) {
+	for _, reply := range replies {
+		for _, tool := range a.tools {
 			tool.Name()
 			tool.Description()
 		}
+		results = append(results, a.processFunctionCalls(ctx, reply.Calls)...)
 	}
-	c.call = func(ctx context.Context, name, args string) string {
-		out, _ := byName[name].Call(ctx, args)
-		return any(out).(string)
+	return results
+}
+
+func (a *autocall) processFunctionCalls(ctx context.Context, calls []toolbelt.Call) (results []string) {
+	for _, c := range calls {
+		i := slices.IndexFunc(a.tools, func(tool adapt.AgentFrameworkTool) bool { return tool.Name() == c.Name })
+		if a.isTraced {
+			a.tools[i].Description()
+		}
+		result, _ := a.tools[i].Call(ctx, c.Args)
+		results = append(results, result.(string))
+		if a.between != nil {
+			a.between()
+		}
 	}
-	c.start()
+	return results
 }
 
-func inBothFrameworks(t *testing.T, test func(*testing.T, *checkout), opts ...toolbelt.Option) {
-	t.Run("langchaingo", func(t *testing.T) {
-		c := new(checkout)
-		connect[string](c, adapt.LangChain(c.registry(t, opts...)))
-		test(t, c)
-	})
-	t.Run("Microsoft", func(t *testing.T) {
-		c := new(checkout)
-		connect[any](c, adapt.AgentFramework(c.registry(t, opts...)))
-		test(t, c)
-	})
+func TestAgentFrameworkKeepsTheRulesOfATurn(t *testing.T) {
+	for _, isTraced := range []bool{false, true} {
+		t.Run(fmt.Sprint("traced=", isTraced), func(t *testing.T) {
+			adaptertest.RunTurnsOfKnownTools(t, func(ctx context.Context, _ *testing.T, reg *toolbelt.Registry, reply adaptertest.Reply) []string {
+				agent := &autocall{tools: adapt.AgentFramework(reg), isTraced: isTraced}
+				return agent.Run(ctx, reply)
+			})
+		})
+	}
 }
 
-const expired = `{"card":"expired"}`
-
-func TestAWriteIsHeldBehindOneOfItsReplyThatFailed(t *testing.T) {
-	inBothFrameworks(t, func(t *testing.T, c *checkout) {
-		for _, first := range [][2]string{{"charge", expired}, {"charge", `{"cart":[]}`}, {"refund", "{}"}} {
-			c.ran = nil
-			c.ask()
-			c.call(t.Context(), first[0], first[1])
-			assert.Contains(t, c.call(t.Context(), "ship", "{}"), "the earlier call to "+first[0]+" did not succeed")
-			c.call(t.Context(), "ship", "{}")
-			c.call(t.Context(), "look", "{}")
-			c.call(t.Context(), "charge", "{}")
-			assert.Equal(t, []string{"look"}, c.ran)
-
-			c.ask()
-			c.call(t.Context(), "charge", "{}")
-			c.call(t.Context(), "ship", "{}")
-			assert.Equal(t, "look charge ship", strings.Join(c.ran, " "))
-		}
-	})
-}
-
-func TestNothingRunsBehindAnUnknownOutcome(t *testing.T) {
-	inBothFrameworks(t, func(t *testing.T, c *checkout) {
-		c.ask()
-		c.call(t.Context(), "charge", `{"card":"slow"}`)
-		assert.Contains(t, c.call(t.Context(), "look", "{}"), "the outcome of the earlier call to charge is unknown")
-	})
-}
-
-func TestAnAgentWithItsToolsInThePromptIsNotHeld(t *testing.T) {
-	c := new(checkout)
-	connect[string](c, adapt.LangChain(c.registry(t)))
-	c.ask()
-	c.start()
-	c.call(t.Context(), "charge", expired)
-	assert.Equal(t, "done", c.call(t.Context(), "charge", "{}"))
-}
-
-func TestALoopThatDescribesItsToolsOnceIsNotHeldForGood(t *testing.T) {
-	inBothFrameworks(t, func(t *testing.T, c *checkout) {
-		c.ask()
-		c.call(t.Context(), "charge", expired)
-		for range 2 {
-			assert.Contains(t, c.call(t.Context(), "charge", "{}"), "Call it again")
-		}
-		assert.Equal(t, "done", c.call(t.Context(), "charge", "{}"))
-
-		c.call(t.Context(), "charge", expired)
-		assert.Equal(t, "done", c.call(t.Context(), "ship", "{}"))
-	})
+func TestTheNextReplyIsNotHeld(t *testing.T) {
+	shop := adaptertest.NewShop(t)
+	agent := &autocall{tools: adapt.AgentFramework(shop.Registry)}
+	agent.Run(t.Context(), adaptertest.Calls("decline", "ship"), adaptertest.Calls("read", "ship"))
+	assert.Equal(t, "decline read ship", shop.Ran())
 }
 
 func TestAgentsThatShareTheirToolsAreHeldApart(t *testing.T) {
-	inBothFrameworks(t, func(t *testing.T, c *checkout) {
-		c.ask()
-		c.call(t.Context(), "charge", expired)
-		var other sync.WaitGroup
-		other.Go(func() {
-			c.start()
-			c.ask()
-			assert.Equal(t, "done", c.call(t.Context(), "ship", "{}"))
+	for name, run := range map[string]func(agent func()){
+		"as a tool": func(agent func()) { agent() },
+		"on another goroutine": func(agent func()) {
+			var other sync.WaitGroup
+			other.Go(agent)
+			other.Wait()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			shop := adaptertest.NewShop(t)
+			tools := adapt.AgentFramework(shop.Registry)
+			other := sync.OnceFunc(func() {
+				agent := &autocall{tools: tools}
+				assert.Equal(t, []string{"ship is done"}, agent.Run(t.Context(), adaptertest.Calls("ship")))
+			})
+			agent := &autocall{tools: tools, between: func() { run(other) }}
+			results := agent.Run(t.Context(), adaptertest.Calls("decline", "ship"))
+			assert.Contains(t, results[1], "did not run")
+			assert.Equal(t, "decline ship", shop.Ran())
 		})
-		other.Wait()
-		assert.Contains(t, c.call(t.Context(), "ship", "{}"), "did not run")
-	})
+	}
 }
 
-func TestCallsThatNeedNoOrderAreNotHeld(t *testing.T) {
-	inBothFrameworks(t, func(t *testing.T, c *checkout) {
-		c.call(t.Context(), "charge", expired)
-		assert.Equal(t, "done", c.call(t.Context(), "ship", "{}"), "no model was shown the tools")
-	})
-	inBothFrameworks(t, func(t *testing.T, c *checkout) {
-		c.ask()
-		c.call(t.Context(), "charge", expired)
-		assert.Equal(t, "done", c.call(t.Context(), "ship", "{}"))
-	}, toolbelt.IndependentCalls())
+func TestCallsFromOutsideALoopAreNotHeld(t *testing.T) {
+	shop := adaptertest.NewShop(t)
+	agent := &autocall{tools: adapt.AgentFramework(shop.Registry)}
+	agent.Run(t.Context(), adaptertest.Calls("decline"))
+
+	byName := map[string]adapt.AgentFrameworkTool{}
+	for _, tool := range agent.tools {
+		byName[tool.Name()] = tool
+		tool.Description()
+	}
+	for _, name := range []string{"decline", "ship"} {
+		_, err := byName[name].Call(t.Context(), "{}")
+		assert.NoError(t, err)
+	}
+	assert.Equal(t, "decline decline ship", shop.Ran())
 }

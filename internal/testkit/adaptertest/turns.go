@@ -154,23 +154,17 @@ func Calls(names ...string) Reply {
 	return ReplyOf(pairs...)
 }
 
-// RunTurns checks that an agent's loop treats the calls of a turn as Registry.CallAll does.
-func RunTurns(t *testing.T, play Play) {
+// A turnCase is a reply, and the tools that run for it.
+type turnCase struct {
+	option toolbelt.Option
+	calls  []string
+	ran    string
+}
+
+// compareWithCallAll checks that each reply is answered as Registry.CallAll answers it.
+func compareWithCallAll(t *testing.T, play Play, cases map[string]turnCase) {
 	t.Helper()
-	for name, c := range map[string]struct {
-		option toolbelt.Option
-		calls  []string
-		ran    string
-	}{
-		"calls run in order":                  {calls: []string{"ship", "read"}, ran: "ship read"},
-		"a failed write holds later writes":   {calls: []string{"decline", "ship", "read"}, ran: "decline read"},
-		"an unknown outcome holds everything": {calls: []string{"lose", "ship", "read"}, ran: "lose"},
-		"a parked call holds everything":      {calls: []string{"refund", "ship", "read"}},
-		"an unknown tool holds later writes":  {calls: []string{"read", "charge", "ship"}, ran: "read"},
-		"a name with a prefix is repaired":    {calls: []string{"functions.read", "functions.ship"}, ran: "read ship"},
-		"a repaired name keeps the rule":      {calls: []string{"functions.decline", "functions.ship"}, ran: "decline"},
-		"independent calls all run":           {toolbelt.IndependentCalls(), []string{"decline", "lose", "ship"}, "decline lose ship"},
-	} {
+	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			reply := Calls(c.calls...)
 			direct := NewShop(t, c.option)
@@ -188,6 +182,30 @@ func RunTurns(t *testing.T, play Play) {
 			}
 		})
 	}
+}
+
+// RunTurns checks that an agent's loop treats the calls of a turn as Registry.CallAll does.
+func RunTurns(t *testing.T, play Play) {
+	t.Helper()
+	RunTurnsOfKnownTools(t, play)
+	compareWithCallAll(t, play, map[string]turnCase{
+		"an unknown tool holds later writes": {calls: []string{"read", "charge", "ship"}, ran: "read"},
+		"a name with a prefix is repaired":   {calls: []string{"functions.read", "functions.ship"}, ran: "read ship"},
+		"a repaired name keeps the rule":     {calls: []string{"functions.decline", "functions.ship"}, ran: "decline"},
+	})
+}
+
+// RunTurnsOfKnownTools is [RunTurns] for a framework that shows its tools no call with another name.
+func RunTurnsOfKnownTools(t *testing.T, play Play) {
+	t.Helper()
+	compareWithCallAll(t, play, map[string]turnCase{
+		"calls run in order":                  {calls: []string{"ship", "read"}, ran: "ship read"},
+		"a failed write holds later writes":   {calls: []string{"decline", "ship", "read"}, ran: "decline read"},
+		"a write is held however often":       {calls: []string{"decline", "ship", "ship", "ship", "ship"}, ran: "decline"},
+		"an unknown outcome holds everything": {calls: []string{"lose", "ship", "read"}, ran: "lose"},
+		"a parked call holds everything":      {calls: []string{"refund", "ship", "read"}},
+		"independent calls all run":           {toolbelt.IndependentCalls(), []string{"decline", "lose", "ship"}, "decline lose ship"},
+	})
 	t.Run("a key keeps a second run from repeating a write", func(t *testing.T) {
 		shop := NewShop(t)
 		ctx := adapt.WithKeys(t.Context(), func(_ context.Context, c toolbelt.Call) string { return "run-1/" + c.ID })
