@@ -328,6 +328,19 @@ func TestAHyphenAtTheEndOfALineIsDroppedOnlyIfItWasAdded(t *testing.T) {
 	}
 }
 
+func TestAnAccentJoinsTheLetterThatItIsDrawnOver(t *testing.T) {
+	// In the font's encoding, \310 is a diaeresis, \302 an acute and \365 an i without its dot.
+	for want, strokes := range map[string]string{
+		"Möller": `(M)-111(\310)444(oller)`,
+		"café 5": `(caf)-111(\302)444(e)-300(5)`,
+		"naïve":  `(na\310)305(\365ve)`,
+		"it´s":   `(it\302s)`,
+	} {
+		drawing := "BT /F 10 Tf 70 400 Td [" + strokes + "] TJ ET"
+		assert.Equal(t, []string{want}, pdfPages(t, rawPDF("", "", [2]string{"", drawing})))
+	}
+}
+
 func TestTextThatIsStruckOutIsMarked(t *testing.T) {
 	words := drawAt(400, map[int]string{700: "3060 days"}) // each digit is 5.56 points wide
 	for name, c := range map[string]struct{ line, want string }{

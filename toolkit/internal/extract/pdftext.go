@@ -69,6 +69,7 @@ func (t *pdfText) lines(page requests.Page, drawing pdfDrawing) ([]pdfLine, erro
 	}
 	t.findStruck(drawing.level)
 	content := t.withoutFalseBreaks(whole.Text)
+	content = t.withAccentsJoined(content)
 	t.survey(content)
 	if t.goesBySpaces() {
 		t.findDrawnSpaces(page)
