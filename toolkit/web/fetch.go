@@ -127,7 +127,7 @@ func fetch(ctx context.Context, client *download.Client, in fetchArgs, masksKeys
 	case address.Fragment != "" && in.Find == "":
 		if at, found := fragmentOffset(document, whole, address.Fragment); found {
 			start = at
-			end = sectionEnd(whole, at)
+			end = fragmentEnd(document, whole, at)
 		} else {
 			notes = append(notes, fmt.Sprintf("It has no #%s, so this is its start.", text.Clip(address.Fragment, 100)))
 		}

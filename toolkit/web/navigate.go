@@ -80,6 +80,14 @@ func slug(s string) string {
 	}, s)
 }
 
+// fragmentEnd returns where the definition or else the section that starts at start ends.
+func fragmentEnd(document extract.Document, whole string, start int) int {
+	if document.FragmentEnd > start {
+		return min(document.FragmentEnd, len(whole))
+	}
+	return sectionEnd(whole, start)
+}
+
 // sectionEnd returns where the section that starts at start ends: at the next heading
 // of the same or a higher level. What does not start with a heading ends at any.
 func sectionEnd(whole string, start int) int {
@@ -120,15 +128,7 @@ const (
 // find lists the places from start on that have wanted. Headings come first, since they define what the rest only mentions.
 func find(format extract.Format, whole string, start int, wanted string) (string, error) {
 	wanted = text.OneLine(wanted)
-	// The marks of code and emphasis may stand between any two words.
-	loose := func(s string) string {
-		words := strings.Fields(s)
-		for i, word := range words {
-			words[i] = text.LoosePattern(word)
-		}
-		return strings.Join(words, "[`*_]*"+text.LoosePattern(" ")+"+[`*_]*")
-	}
-	pattern, err := grep.Compile(loose(wanted), true, true)
+	pattern, err := grep.Compile(loosePattern(wanted), true, true)
 	if err != nil {
 		return "", err
 	}
@@ -153,6 +153,26 @@ func find(format extract.Format, whole string, start int, wanted string) (string
 		fmt.Fprintf(&out, "\n\n[These are the first %d. Use longer text, or find from an offset on.]", len(places))
 	}
 	return out.String(), nil
+}
+
+// token matches a word, a character that is spelled out, or a sign.
+var token = regexp.MustCompile(`[\pL\pN\pM]+|<U\+[0-9A-F]+>|.\pM*`)
+
+// loosePattern matches wanted as a reader sees it, whatever Markdown puts around its words and signs.
+func loosePattern(wanted string) string {
+	const (
+		mark    = "[`*\\[\\\\]" // of code, emphasis, a link's start, or a bar within a cell
+		linkEnd = `\]\([^\s)]*\)`
+		marks   = "(?:" + mark + "|" + linkEnd + ")*"
+	)
+	pieces := token.FindAllString(wanted, -1)
+	for i, piece := range pieces {
+		pieces[i] = text.LoosePattern(piece)
+		if piece == " " {
+			pieces[i] = "[`*_]*" + pieces[i] + "+[`*_]*"
+		}
+	}
+	return strings.Join(pieces, marks)
 }
 
 func findPlaces(format extract.Format, whole string, start int, pattern *grep.Pattern, excerptBytes int) (headings, mentions []place, total int) {
@@ -198,7 +218,10 @@ func isTerm(line, rest string) bool {
 	return len(line) <= maxTermBytes && strings.HasPrefix(rest, "\n\n") && !strings.HasSuffix(line, ".") && !strings.HasPrefix(rest, "\n\n#")
 }
 
-// opening returns the first words of a text, on one line.
+// opening returns the first lines of a text, less the blank ones, which set places apart.
+// The lines are not joined, or the next term would read as a part of this one's meaning.
 func opening(content string, maxBytes int) string {
-	return text.Clip(text.OneLine(text.Head(content, 4*maxBytes)), maxBytes)
+	lines := strings.Split(text.Head(content, 4*maxBytes), "\n")
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
+	return text.Clip(strings.Join(lines, "\n"), maxBytes)
 }

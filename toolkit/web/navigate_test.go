@@ -19,6 +19,9 @@ func TestTheMainContentComesFirst(t *testing.T) {
 		"no landmark":  {`<header>` + menu + `</header><div class="left sidebar">` + menu + "</div><p>The text.<footer>Fine print</footer>", "The text."},
 		"article":      {"<nav>" + menu + "</nav><article><header><h1>Title</h1></header><aside>A warning.</aside><footer>By Ann</footer></article>", "# Title\n\nA warning.\n\nBy Ann"},
 		"unnamed menu": {"<ul>" + strings.Repeat("<li>"+menu, 20) + "</ul><p>" + strings.Repeat("Text.", 200), strings.Repeat("Text.", 200)},
+		"title before": {"<div id=header><h1>mv</h1><p>Moves a file.<nav>" + menu + "</nav></div><main>The long text of it.</main>", "# mv\n\nMoves a file.\n\nThe long text of it."},
+		"bare title":   {"<div>" + menu + "</div><h1>mv</h1><main>The text.</main>", "# mv\n\nThe text."},
+		"site's name":  {"<header><div><h1>Shop</h1></div>" + menu + "</header><div><h1><a href=/>Shop</a></h1></div><main>The text.</main>", "The text."},
 		"main in name": {"<nav>" + menu + "</nav><main>Hi</main><p>The text is outside.", "Hi\n\nThe text is outside."},
 	} {
 		address := serve(t, page("text/html", c.page))
@@ -63,6 +66,22 @@ func TestAFragmentLeadsToItsSection(t *testing.T) {
 	assert.Equal(t, "## Set-up, again\nb", fetched(t, args{"url": serve(t, page("text/plain", "a\n## Set-up, again\nb")) + "#set-up-again"}).Text)
 }
 
+func TestAFragmentLeadsToItsDefinition(t *testing.T) {
+	address := serve(t, page("text/html", `<dl><dt id=q>-q<dd><dt>--quiet<dd>Say less.<dd>Or nothing.`+
+		`<dt><a id=v></a>-v<dd>Say more:<dl><dt id=vv>-vv<dd>All.</dl></dl><p>Other text.<dl><dt id=last>-z<dd>Zip.</dl>`))
+	for fragment, want := range map[string]string{
+		"#q":    "-q --quiet Say less. Or nothing.",
+		"#v":    "-v Say more: -vv All.",
+		"#vv":   "-vv All.",
+		"#last": "-z Zip.",
+	} {
+		got := fetched(t, args{"url": address + fragment}).Text
+		assert.Equal(t, want, strings.Join(strings.Fields(got), " "), fragment)
+	}
+	next := fetched(t, args{"url": address + "#q"}).NextOffset
+	assert.Regexp(t, `^-v\n`, fetched(t, args{"url": address, "offset": next}).Text)
+}
+
 func TestFindGivesPlacesToReadFrom(t *testing.T) {
 	address := serve(t, page("text/html", manual()))
 	found := fetched(t, args{"url": address, "find": "F150"}).Text
@@ -77,9 +96,20 @@ func TestFindGivesPlacesToReadFrom(t *testing.T) {
 	}
 }
 
+func TestFindSeesThroughMarkdown(t *testing.T) {
+	address := serve(t, page("text/html", `<p><code>wait_time</code> (<code>integer</code>)<p>cut(<em>text</em>, <b>at</b>)`+
+		`<p>See the <a href=/terms>full terms</a>, then sign.<table><tr><th>Use<th>Gives<tr><td><code>a || b</code><td>ab</table>`))
+	for _, find := range []string{"wait_time (integer)", "cut(text, at)", "cut(*text*", "the full terms, then", "a || b"} {
+		assert.Contains(t, fetched(t, args{"url": address, "find": find}).Text, ": 1.", find)
+	}
+	for _, find := range []string{"waittime", "wait time", "cut(at", "a | b"} {
+		assert.Contains(t, fetched(t, args{"url": address, "find": find}).Text, "Nothing matches", find)
+	}
+}
+
 func TestFindShowsWhatATermMeans(t *testing.T) {
-	address := serve(t, page("text/html", "<dl><dt><code>timeout</code><dd><p>How long to wait. The default is 500.</dl>"))
-	assert.Contains(t, fetched(t, args{"url": address, "find": "timeout"}).Text, "`timeout`\nHow long to wait. The default is 500.")
+	address := serve(t, page("text/html", "<dl><dt><code>timeout</code><dd><p>How long to wait. The default is 500.<dt>retries<dd>The default is 3.</dl>"))
+	assert.Contains(t, fetched(t, args{"url": address, "find": "timeout"}).Text, "`timeout`\nHow long to wait. The default is 500.\nretries\n")
 }
 
 func TestFindShowsMoreOfEachPlaceWhenThereAreFew(t *testing.T) {

@@ -77,6 +77,12 @@ func mainContent(page, target *html.Node) (*html.Node, bool) {
 		}
 	}
 
+	if title := titleBefore(page, content, sizes); title != nil {
+		title.Parent.RemoveChild(title)
+		content.InsertBefore(title, content.FirstChild)
+		measure(content, sizes)
+	}
+
 	var furniture []*html.Node
 	left := sizes[content].text
 	// A list of links before a long text has begun is a menu or a table of contents, whatever it is called.
@@ -110,6 +116,42 @@ func mainContent(page, target *html.Node) (*html.Node, bool) {
 		page.AppendChild(content)
 	}
 	return page, left < whole.text
+}
+
+// titleBefore returns the block of the h1 that stands before content which has none, or nil.
+// Such a block often has a summary, an author or a date. An h1 that is a link or in a banner names the site.
+func titleBefore(page, content *html.Node, sizes map[*html.Node]size) *html.Node {
+	if content == page || holds(content, atom.H1) {
+		return nil
+	}
+	var heading *html.Node
+	for node := range page.Descendants() {
+		if node == content {
+			break
+		}
+		if node.DataAtom == atom.H1 && sizes[node].prose() > 0 {
+			heading = node
+		}
+	}
+	if heading == nil || isWithin(content, heading) {
+		return nil
+	}
+	for block := range heading.Ancestors() {
+		if isWithin(content, block) {
+			break
+		}
+		if block.DataAtom == atom.A || isFurniture(block, sizes[block], false) {
+			return nil
+		}
+	}
+	if isWithin(content, heading.Parent) {
+		return heading
+	}
+	return heading.Parent
+}
+
+func isWithin(node, outer *html.Node) bool {
+	return slices.Contains(slices.Collect(node.Ancestors()), outer)
 }
 
 func isFurniture(node *html.Node, s size, inContent bool) bool {

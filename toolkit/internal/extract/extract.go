@@ -79,6 +79,7 @@ type Document struct {
 	LinksDropped bool     // FewLinks found too many
 	HasFragment  bool     // the URL's fragment is on the page
 	FragmentAt   int      // the offset in the text of the line that it leads to
+	FragmentEnd  int      // where the definition ends, if it leads to a term; else 0
 	Refresh      *url.URL // where the page sends its reader instead, or nil
 }
 

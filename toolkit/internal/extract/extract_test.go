@@ -69,6 +69,33 @@ func TestHTMLReadsAsItIsShown(t *testing.T) {
 	}
 }
 
+func TestEmphasisAddsNoAsteriskToThoseOfTheText(t *testing.T) {
+	for _, c := range []struct{ page, want string }{
+		{`<dl><dt>f(<em>a</em>, <em><span>*</span>args</em>, <em>**options</em>)<dd>Takes <em>a</em>.</dl>`, "f(a, *args, **options)\n\nTakes *a*."},
+		{`<b>int open(char *</b><i>path</i><b>);</b>`, "int open(char *path);"},
+		{`<table><tr><th>A<th>B<tr><td><b>0.9</b>**<td><strong>0.8</strong></table>`, "| A | B |\n|---|---|\n| 0.9** | **0.8** |"},
+		{`<b>Use</b> <code>*.go</code>`, "**Use** `*.go`"},
+	} {
+		got, err := readHTML(t.Context(), c.page)
+		require.NoError(t, err)
+		assert.Equal(t, c.want, got, c.page)
+	}
+}
+
+func TestTheLabelsOfADrawingAreRead(t *testing.T) {
+	for _, c := range []struct{ page, want string }{
+		{`<svg><style>a{}</style><g><text>Draft<title>tip</title></text></g><text>Sent</text></svg>`, "[Labels in a drawing: Draft; Sent]"},
+		{`<svg><text><tspan x=0>1</tspan><tspan x=0 dy=9>2</tspan> k<tspan>g</tspan></text></svg>`, "[Labels in a drawing: 1 2 kg]"},
+		{`<svg><switch><foreignObject><p>1<br>2</p></foreignObject><text>1…</text></switch></svg>`, "[Labels in a drawing: 1 2]"},
+		{`<span hidden><svg><text>Old</text></svg></span>`, "[hidden: [Labels in a drawing: Old] ]"},
+		{`Go<svg><path/><symbol><text>i</text></symbol></svg><svg aria-hidden=true><text>?</text></svg>`, "Go"},
+	} {
+		got, err := readHTML(t.Context(), c.page)
+		require.NoError(t, err)
+		assert.Equal(t, c.want, got, c.page)
+	}
+}
+
 func TestValuesStayUnderTheirHeadings(t *testing.T) {
 	const head, want = "<table><tr><th>Plan<th>Discount<th>Seats", "| Plan | Discount | Seats |\n|---|---|---|\n"
 	for name, c := range map[string]struct{ page, want string }{
@@ -188,10 +215,11 @@ func TestPDF(t *testing.T) {
 func FuzzHTML(f *testing.F) {
 	f.Add(`<main><table><thead><tr><th colspan=2 rowspan=0 id=x>a<tr><td><ul><li><svg title=b></svg></ul><td><table><tr><td>c</table></table><nav><a href=#x>#</a></nav>`)
 	f.Add(`<meta http-equiv=refresh content="0;url=/"><h1><a name=x></a><img title=t></h1><table><tr><td colspan=3>t<tr><tr><td>1<td>2</table>`)
+	f.Add(`<div><h1>t</h1></div><main><dl><dt id=x><i>*a</i><dd><svg><switch><text>b</text></switch></svg><dt>c</dl></main>`)
 	address := &url.URL{Scheme: "https", Host: "example.com", Path: "/", Fragment: "x"}
 	f.Fuzz(func(t *testing.T, page string) {
 		view := extract.View{MainOnly: true, Links: extract.FewLinks}
 		document, err := extract.Read(t.Context(), extract.Source{Data: []byte(page), ContentType: "text/html", URL: address, View: view})
-		require.True(t, err != nil || document.FragmentAt <= len(document.Text()))
+		require.True(t, err != nil || max(document.FragmentAt, document.FragmentEnd) <= len(document.Text()))
 	})
 }

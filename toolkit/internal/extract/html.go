@@ -56,6 +56,7 @@ func readHTML(ctx context.Context, content string, source Source) (Document, err
 		page, document.Trimmed = mainContent(page, target)
 	}
 
+	spellOutDrawings(page)
 	t := tidier{base: base, links: source.Links, linkBytes: maxTextBytes, styles: styles, generatedBytes: maxGeneratedBytes, hasLinkedSheet: hasLinkedSheet}
 	t.tidy(page, 0)
 	switch {
@@ -65,17 +66,17 @@ func readHTML(ctx context.Context, content string, source Source) (Document, err
 		document.Caveat = pricesCaveat
 	}
 	document.LinksDropped = source.Links == FewLinks && t.dropLinksIfMany(page)
+	keepAsterisksPlain(page)
 	markFragment(page, target)
 	markdown, err := convert(ctx, page)
 	if err != nil || ctx.Err() != nil {
 		return Document{}, errTooIntricate
 	}
-	before, _, marked := strings.Cut(string(markdown), fragmentMark)
-	if marked && target != nil {
-		document.HasFragment = true
-		document.FragmentAt = strings.LastIndexByte(before, '\n') + 1
+	if target != nil {
+		document.FragmentAt, document.HasFragment = markedLine(string(markdown), fragmentMark)
+		document.FragmentEnd, _ = markedLine(string(markdown), fragmentEndMark)
 	}
-	document.Pages = []string{strings.ReplaceAll(string(markdown), fragmentMark, "")}
+	document.Pages = []string{withoutMarks.Replace(string(markdown))}
 	return document, nil
 }
 

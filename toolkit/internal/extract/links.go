@@ -82,20 +82,59 @@ func enclosingHeading(node *html.Node) *html.Node {
 	return node
 }
 
-// fragmentMark carries a place in the tree over to the Markdown. Unicode sets it aside for such use.
-const fragmentMark = "\ufdd0"
+// These carry places in the tree over to the Markdown. Unicode sets them aside for such use.
+const (
+	fragmentMark    = "\ufdd0"
+	fragmentEndMark = "\ufdd3"
+)
 
-// markFragment marks the first word from target on.
+var withoutMarks = strings.NewReplacer(fragmentMark, "", fragmentEndMark, "")
+
+// markFragment marks the first word from target on and, if target is a term, the first after its definition.
 func markFragment(page, target *html.Node) {
 	if target == nil {
 		return
 	}
-	reached := page == target
+	markFirstWord(page, target, fragmentMark)
+	if definition := lastDefinition(target); definition != nil {
+		markFirstWord(page, dom.GetNextNeighborNodeExcludingOwnChild(definition), fragmentEndMark)
+	}
+}
+
+// markFirstWord marks nothing if from is nil.
+func markFirstWord(page, from *html.Node, mark string) {
+	reached := page == from
 	for node := range page.Descendants() {
-		reached = reached || node == target
+		reached = reached || node == from
 		if words := strings.TrimLeft(node.Data, " \t\r\n"); reached && node.Type == html.TextNode && words != "" {
-			node.Data = node.Data[:len(node.Data)-len(words)] + fragmentMark + words
+			node.Data = node.Data[:len(node.Data)-len(words)] + mark + words
 			return
 		}
 	}
+}
+
+// lastDefinition returns the last dd of the term that node is or is in, or nil. A term with none of its own shares the next one's.
+func lastDefinition(node *html.Node) *html.Node {
+	for node != nil && node.DataAtom != atom.Dt {
+		node = node.Parent
+	}
+	var last *html.Node
+	for ; node != nil; node = node.NextSibling {
+		if node.DataAtom == atom.Dt && last != nil {
+			break
+		}
+		if node.DataAtom == atom.Dd && hasText(node) {
+			last = node
+		}
+	}
+	return last
+}
+
+// markedLine returns where the line that has mark starts, once the marks are removed.
+func markedLine(markdown, mark string) (offset int, found bool) {
+	before, _, found := strings.Cut(markdown, mark)
+	if !found {
+		return 0, false
+	}
+	return strings.LastIndexByte(withoutMarks.Replace(before), '\n') + 1, true
 }
