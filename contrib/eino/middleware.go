@@ -5,8 +5,10 @@ import (
 	"sync/atomic"
 
 	"github.com/cloudwego/eino/compose"
+	"github.com/cloudwego/eino/schema"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/adapt"
 )
 
 // middleware returns the node's first middleware, which sees each call before the
@@ -20,32 +22,51 @@ import (
 // host's own middleware or tool stops is noted, to hold back those after it.
 func (n *node) middleware() compose.ToolMiddleware {
 	return compose.ToolMiddleware{
-		Invokable:          follow[compose.InvokableToolEndpoint](n),
-		Streamable:         follow[compose.StreamableToolEndpoint](n),
-		EnhancedInvokable:  follow[compose.EnhancedInvokableToolEndpoint](n),
-		EnhancedStreamable: follow[compose.EnhancedStreamableToolEndpoint](n),
+		Invokable:          follow[compose.InvokableToolEndpoint](n, textOutput),
+		Streamable:         follow[compose.StreamableToolEndpoint](n, streamedTextOutput),
+		EnhancedInvokable:  follow[compose.EnhancedInvokableToolEndpoint](n, partsOutput),
+		EnhancedStreamable: follow[compose.EnhancedStreamableToolEndpoint](n, streamedPartsOutput),
 	}
+}
+
+func textOutput(text string) *compose.ToolOutput {
+	return &compose.ToolOutput{Result: text}
+}
+
+func streamedTextOutput(text string) *compose.StreamToolOutput {
+	return &compose.StreamToolOutput{Result: schema.StreamReaderFromArray([]string{text})}
+}
+
+func partsOutput(text string) *compose.EnhancedInvokableToolOutput {
+	parts := []schema.ToolOutputPart{{Type: schema.ToolPartTypeText, Text: text}}
+	return &compose.EnhancedInvokableToolOutput{Result: &schema.ToolResult{Parts: parts}}
+}
+
+func streamedPartsOutput(text string) *compose.EnhancedStreamableToolOutput {
+	chunks := []*schema.ToolResult{partsOutput(text).Result}
+	return &compose.EnhancedStreamableToolOutput{Result: schema.StreamReaderFromArray(chunks)}
 }
 
 // A passage is one call's way from the first middleware to its tool.
 type passage struct {
 	callID  string
+	caller  string      // before the host's middleware could set another
 	arrived atomic.Bool // at one of the node's tools
 }
 
 type passageKey struct{ node *node }
 
-// arrive marks a call as answered by the node, and reports whether it came through the first middleware.
-func (n *node) arrive(ctx context.Context, callID string) bool {
+// arrive marks a call as answered by the node. If it came through the first middleware, it returns the caller that it had there.
+func (n *node) arrive(ctx context.Context, callID string) (caller string, wasFollowed bool) {
 	p, ok := ctx.Value(passageKey{n}).(*passage)
 	if !ok || p.callID != callID {
-		return false
+		return "", false
 	}
 	p.arrived.Store(true)
-	return true
+	return p.caller, true
 }
 
-func follow[Endpoint ~func(context.Context, *compose.ToolInput) (Out, error), Out any](n *node) func(Endpoint) Endpoint {
+func follow[Endpoint ~func(context.Context, *compose.ToolInput) (Out, error), Out any](n *node, outputOf func(text string) Out) func(Endpoint) Endpoint {
 	return func(next Endpoint) Endpoint {
 		return func(ctx context.Context, in *compose.ToolInput) (Out, error) {
 			spec := n.specs[in.Name]
@@ -54,24 +75,31 @@ func follow[Endpoint ~func(context.Context, *compose.ToolInput) (Out, error), Ou
 				renamed.Name = spec.PortableName()
 				in = &renamed
 			}
-			p := &passage{callID: in.CallID}
+			p := &passage{callID: in.CallID, caller: toolbelt.Caller(ctx)}
 			out, err := next(context.WithValue(ctx, passageKey{n}, p), in)
-			if !p.arrived.Load() {
-				n.recordHostsAnswer(ctx, in.Name, err)
+			if p.arrived.Load() {
+				return out, err
 			}
+			place := n.locate(ctx)
+			if isInterrupt(err) && n.sharesID(ctx, place) { // on resuming, Eino would give one call the other's result
+				res := cannotPause(in.Name)
+				place.record(ctx, toolbelt.Spec{}, res)
+				return outputOf(adapt.Text(res)), nil
+			}
+			n.recordHostsAnswer(ctx, place, in.Name, err)
 			return out, err
 		}
 	}
 }
 
 // recordHostsAnswer notes a call that the host has answered without the registry.
-func (n *node) recordHostsAnswer(ctx context.Context, name string, err error) {
-	place := n.locate(ctx)
+func (n *node) recordHostsAnswer(ctx context.Context, place place, name string, err error) {
 	res := toolbelt.Result{Name: name, Status: toolbelt.StatusOK}
 	spec := n.specs[name]
 	switch {
 	case isInterrupt(err):
 		place.recordPause(ctx)
+		place.recordCaller(ctx)
 		return
 	case err != nil: // it ends the run, and the results of later calls would be thrown away
 		res.Status = toolbelt.StatusInterrupted

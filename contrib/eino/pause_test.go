@@ -38,6 +38,7 @@ type pausable struct {
 	server   *adaptertest.Server
 	start    func() []*adk.InterruptCtx
 	resumeAs func(caller string, targets map[string]any) []*adk.InterruptCtx
+	failAs   func(caller string, targets map[string]any) error // resumes a run that is to end in an error
 }
 
 func (p pausable) resume(targets map[string]any) []*adk.InterruptCtx { return p.resumeAs("", targets) }
@@ -50,15 +51,25 @@ func pausableOf[M adk.MessageType](t *testing.T, m model.BaseModel[M], reg *tool
 		config.ToolCallMiddlewares = append(config.ToolCallMiddlewares, hosts...)
 		return adk.NewTypedRunner(adk.TypedRunnerConfig[M]{Agent: newAgent(t, "shop", m, config), EnableStreaming: streamed, CheckPointStore: store})
 	}
+	resumeAs := func(caller string, targets map[string]any) *adk.AsyncIterator[*adk.TypedAgentEvent[M]] {
+		events, err := runner().ResumeWithParams(toolbelt.WithCaller(t.Context(), caller), "run", &adk.ResumeParams{Targets: targets})
+		require.NoError(t, err)
+		return events
+	}
 	return pausable{
 		store: store,
 		start: func() []*adk.InterruptCtx {
 			return drain(t, runner().Query(t.Context(), "Go.", adk.WithCheckPointID("run")))
 		},
 		resumeAs: func(caller string, targets map[string]any) []*adk.InterruptCtx {
-			events, err := runner().ResumeWithParams(toolbelt.WithCaller(t.Context(), caller), "run", &adk.ResumeParams{Targets: targets})
-			require.NoError(t, err)
-			return drain(t, events)
+			return drain(t, resumeAs(caller, targets))
+		},
+		failAs: func(caller string, targets map[string]any) (err error) {
+			events := resumeAs(caller, targets)
+			for event, ok := events.Next(); ok; event, ok = events.Next() {
+				err = errors.Join(err, event.Err)
+			}
+			return err
 		},
 	}
 }
@@ -125,7 +136,8 @@ func TestACheckpointThatIsResumedTwiceRepeatsNothing(t *testing.T) {
 		run.resume(approval)
 		run.resume(approval)
 		assert.Equal(t, "refund ship", shop.Ran())
-		assert.Contains(t, run.server.Results()[1], "ship may have run before")
+		assert.Equal(t, "refund is done", run.server.Results()[0])
+		assert.Contains(t, run.server.Results()[1], "may have run")
 	})
 }
 
@@ -137,7 +149,7 @@ func TestAnIndependentWriteBehindAPauseRunsOnce(t *testing.T) {
 		run.resume(approval)
 		run.resume(approval)
 		assert.Equal(t, "refund ship ship", shop.Ran())
-		assert.Equal(t, "ship is done", run.server.Results()[2])
+		assert.Contains(t, run.server.Results()[2], "may have run")
 	})
 }
 
@@ -167,7 +179,7 @@ func TestAStoredCheckpointOpens(t *testing.T) {
 	texts := server.Results()
 	require.Len(t, texts, 3)
 	assert.Equal(t, "read is done", texts[0])
-	assert.Contains(t, texts[2], "refund")
+	assert.Contains(t, texts[2], "may have run")
 }
 
 // askColour is one of Eino's tools, which interrupts to ask the user.
@@ -202,10 +214,8 @@ func TestAnImportedToolKeepsItsInterrupt(t *testing.T) {
 			if needsApproval {
 				interrupts = run.resume(decide(t, interrupts, toolbelt.Approve()))
 			}
-			i := slices.IndexFunc(interrupts, func(c *adk.InterruptCtx) bool { return c.Info == "Which colour?" })
-			require.GreaterOrEqual(t, i, 0)
 			assert.Empty(t, shop.Ran())
-			assert.Empty(t, run.resume(map[string]any{interrupts[i].ID: "red"}))
+			assert.Empty(t, run.resume(chooseRed(t, interrupts)))
 			assert.Equal(t, []string{`red {"coats":2}`, "ship is done"}, run.server.Results())
 		}
 	})

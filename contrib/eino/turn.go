@@ -21,6 +21,12 @@ const notesKey = "toolbelt:turn"
 // turnIDKey, in a reply's Extra, has the id that its turn gets when it first pauses.
 const turnIDKey = "toolbelt:id"
 
+// callerKey, in a reply's Extra, has the digest of the caller under whom the host first interrupted it.
+const callerKey = "toolbelt:caller"
+
+// repeatKey is in a reply's Extra once another resume may have gone on with its turn.
+const repeatKey = "toolbelt:repeat"
+
 // keyAt returns the idempotency key of a call whose turn has paused, or "". The
 // checkpoint keeps the turn's id, so all who resume it give the call the same key.
 func (r reply) keyAt(at position) string {
@@ -29,6 +35,12 @@ func (r reply) keyAt(at position) string {
 		return ""
 	}
 	return fmt.Sprintf("eino %s %d", id, at.first)
+}
+
+// mayBeRepeat reports whether another resume may have come to the call, and no key would keep this one from running it.
+func (r reply) mayBeRepeat(at position) bool {
+	lacksKey := r.extra[turnIDKey] != nil && at.first != at.last
+	return lacksKey || r.extra[repeatKey] != nil
 }
 
 // A note is about a call that bears on later ones, since it has not succeeded or has cancelled a job.
@@ -74,6 +86,9 @@ type place struct {
 	problem  string       // why the call, a final answer, cannot stand beside the others
 	key      string       // see [reply.keyAt]
 	state    reflect.Type // of what holds the reply
+
+	caller      string // see [callerKey]
+	mayBeRepeat bool
 }
 
 // callOf returns the call that ctx belongs to, if a tools node makes it.
@@ -97,6 +112,8 @@ func (n *node) locate(ctx context.Context) place {
 		p.state = state
 		p.ending = r.endingOf(at)
 		p.key = r.keyAt(at)
+		p.caller, _ = r.extra[callerKey].(string)
+		p.mayBeRepeat = r.mayBeRepeat(at)
 		if n.isAnswer(call) {
 			p.problem = n.answerProblem(r, at)
 		}
@@ -147,6 +164,20 @@ func (n *node) mayEndLater(r reply, at position) bool {
 		}
 	}
 	return false
+}
+
+// sharesID reports whether a call to one of the node's tools has the id of another call of the reply.
+func (n *node) sharesID(ctx context.Context, p place) (shares bool) {
+	withReply(ctx, p.call, func(r reply, _ position, _ reflect.Type) {
+		uses := map[string]int{}
+		for _, call := range r.calls {
+			uses[call.id]++
+		}
+		for _, call := range r.calls {
+			shares = shares || uses[call.id] > 1 && n.specs[call.tool] != nil
+		}
+	})
+	return shares
 }
 
 func (p place) hasEqualIDs(ctx context.Context) (has bool) {
@@ -206,9 +237,24 @@ func (p place) recordPause(ctx context.Context) {
 		return
 	}
 	p.replaceNote(ctx, &note{Paused: true})
+	p.setOnce(ctx, turnIDKey, rand.Text())
+}
+
+// recordCaller notes under whom the reply's calls may go on.
+func (p place) recordCaller(ctx context.Context) {
+	p.setOnce(ctx, callerKey, digestOf(toolbelt.Caller(ctx)))
+}
+
+// recordRepeat notes that the reply's later writes are left to another resume.
+func (p place) recordRepeat(ctx context.Context) {
+	p.setOnce(ctx, repeatKey, "true")
+}
+
+// setOnce puts a value in the reply's Extra, unless the key has one.
+func (p place) setOnce(ctx context.Context, key, value string) {
 	withReply(ctx, p.call, func(r reply, _ position, _ reflect.Type) {
-		if r.extra[turnIDKey] == nil {
-			r.setExtra(turnIDKey, rand.Text())
+		if r.extra[key] == nil {
+			r.setExtra(key, value)
 		}
 	})
 }

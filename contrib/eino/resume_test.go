@@ -1,0 +1,181 @@
+package eino_test
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/cloudwego/eino/adk"
+	"github.com/cloudwego/eino/compose"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/contrib/eino"
+	"github.com/toolbelt/toolbelt/internal/testkit/adaptertest"
+)
+
+func TestAResumeThatOvertakesAnotherSaysThatItsWritesMayRun(t *testing.T) {
+	eachPausable(t, func(t *testing.T, newRun newPausable) {
+		shop := adaptertest.NewShop(t)
+		var resumeAgain func()
+		beforeShip := func(ctx context.Context, in *compose.ToolInput, next compose.InvokableToolEndpoint) (*compose.ToolOutput, error) {
+			if resume := resumeAgain; resume != nil {
+				resumeAgain = nil
+				resume()
+			}
+			return next(ctx, in)
+		}
+		run := newRun(shop.Registry, adaptertest.Calls("refund", "ship"), stopping(beforeShip, "ship"))
+		approval := decide(t, run.start(), toolbelt.Approve())
+		var second []string
+		resumeAgain = func() {
+			run.resume(approval)
+			second = run.server.Results()
+		}
+		run.resume(approval)
+
+		assert.Equal(t, "refund ship", shop.Ran())
+		assert.Equal(t, []string{"refund is done", "ship is done"}, run.server.Results())
+		require.Len(t, second, 2)
+		assert.Equal(t, "refund is done", second[0])
+		assert.Contains(t, second[1], "may have run")
+	})
+}
+
+func TestResumesAtOnceMakeEachWriteOnce(t *testing.T) {
+	eachPausable(t, func(t *testing.T, newRun newPausable) {
+		shop := adaptertest.NewShop(t)
+		run := newRun(shop.Registry, adaptertest.Calls("refund", "ship", "ship"))
+		approval := decide(t, run.start(), toolbelt.Approve())
+		var resumes sync.WaitGroup
+		for range 4 {
+			resumes.Go(func() { run.resume(approval) })
+		}
+		resumes.Wait()
+		assert.Equal(t, "refund ship ship", shop.Ran())
+	})
+}
+
+// busyOnce returns the write post, which turns its first call away, and a count of its runs.
+func busyOnce() (*toolbelt.Callable, *int) {
+	wasCalled := false
+	runs := new(int)
+	post := func(context.Context, struct{}) (string, error) {
+		if !wasCalled {
+			wasCalled = true
+			return "", toolbelt.Errorf("it is busy: %w", toolbelt.ErrNotRun)
+		}
+		*runs++
+		return "posted", nil
+	}
+	return toolbelt.Func("post", "Posts.", post), runs
+}
+
+func TestASecondResumeDoesNotMakeAWriteThatTheFirstCouldNot(t *testing.T) {
+	independent := []toolbelt.Option{toolbelt.IndependentCalls()}
+	for name, c := range map[string]struct {
+		first, args string
+		options     []toolbelt.Option
+		answer      func(*testing.T, []*adk.InterruptCtx) map[string]any
+	}{
+		"approved":              {"refund", `{}`, nil, deciding(toolbelt.Approve())},
+		"approved, independent": {"refund", `{}`, independent, deciding(toolbelt.Approve())},
+		"denied, independent":   {"refund", `{}`, independent, deciding(toolbelt.Deny("no"))},
+		"imported":              {"paint", `{"coats":2}`, nil, chooseRed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachPausable(t, func(t *testing.T, newRun newPausable) {
+				shop := adaptertest.NewShop(t, c.options...)
+				post, runs := busyOnce()
+				require.NoError(t, shop.Add(post, eino.Import(t.Context(), askColour{})))
+				run := newRun(shop.Registry, adaptertest.ReplyOf(c.first, c.args, "post", `{}`, "read", `{}`))
+				answer := c.answer(t, run.start())
+				run.resume(answer)
+				require.Contains(t, run.server.Results()[1], "it is busy")
+
+				run.resume(answer)
+				assert.Zero(t, *runs)
+				assert.Contains(t, run.server.Results()[1], "may have run")
+				assert.Equal(t, "read is done", run.server.Results()[2])
+			})
+		})
+	}
+}
+
+func deciding(d toolbelt.Decision) func(*testing.T, []*adk.InterruptCtx) map[string]any {
+	return func(t *testing.T, interrupts []*adk.InterruptCtx) map[string]any { return decide(t, interrupts, d) }
+}
+
+func chooseRed(t *testing.T, interrupts []*adk.InterruptCtx) map[string]any {
+	i := slices.IndexFunc(interrupts, func(c *adk.InterruptCtx) bool { return c.Info == "Which colour?" })
+	require.GreaterOrEqual(t, i, 0)
+	return map[string]any{interrupts[i].ID: "red"}
+}
+
+func TestAnImportedToolsInterruptIsOnlyForItsCaller(t *testing.T) {
+	eachPausable(t, func(t *testing.T, newRun newPausable) {
+		for _, needsApproval := range []bool{false, true} {
+			var effect toolbelt.Option
+			if needsApproval {
+				effect = toolbelt.Destructive()
+			}
+			shop := adaptertest.NewShop(t)
+			require.NoError(t, shop.Add(eino.Import(t.Context(), askColour{}, effect)))
+			run := newRun(shop.Registry, adaptertest.ReplyOf("paint", `{"coats":2}`, "ship", `{}`))
+			interrupts := run.start()
+			if needsApproval {
+				interrupts = run.resume(decide(t, interrupts, toolbelt.Approve()))
+			}
+			red := chooseRed(t, interrupts)
+
+			require.ErrorContains(t, run.failAs("eve", red), "another caller")
+			assert.Empty(t, shop.Ran())
+			assert.Empty(t, run.resume(red))
+			assert.Equal(t, []string{`red {"coats":2}`, "ship is done"}, run.server.Results())
+			require.ErrorContains(t, run.failAs("eve", red), "another caller")
+			assert.Equal(t, "ship", shop.Ran())
+		}
+	})
+}
+
+func TestAnInterruptOfTheHostsIsOnlyForItsCaller(t *testing.T) {
+	eachPausable(t, func(t *testing.T, newRun newPausable) {
+		shop := adaptertest.NewShop(t)
+		run := newRun(shop.Registry, adaptertest.Calls("ship", "read"), stopping(askFirst, "ship"))
+		assert.NotEmpty(t, run.resumeAs("eve", answerTo(t, run.start(), "ship", true)))
+		assert.Empty(t, shop.Ran())
+
+		askedAgain := run.resume(nil)
+		assert.Empty(t, run.resume(answerTo(t, askedAgain, "ship", true)))
+		assert.Equal(t, "ship read", shop.Ran())
+	})
+}
+
+func TestTheHostsMiddlewareMaySetTheCallerBehindItsInterrupt(t *testing.T) {
+	asAnn := func(ctx context.Context, in *compose.ToolInput, next compose.InvokableToolEndpoint) (*compose.ToolOutput, error) {
+		return askFirst(toolbelt.WithCaller(ctx, "ann"), in, next)
+	}
+	eachPausable(t, func(t *testing.T, newRun newPausable) {
+		shop := adaptertest.NewShop(t)
+		run := newRun(shop.Registry, adaptertest.Calls("ship"), stopping(asAnn, "ship"))
+		assert.Empty(t, run.resume(answerTo(t, run.start(), "ship", true)))
+		assert.Equal(t, "ship", shop.Ran())
+	})
+}
+
+func TestTheHostDoesNotPauseCallsWithEqualIDs(t *testing.T) {
+	eachPausable(t, func(t *testing.T, newRun newPausable) {
+		shop := adaptertest.NewShop(t)
+		reply := adaptertest.Calls("decline", "ship", "ship")
+		reply.Calls[2].ID = reply.Calls[1].ID
+		run := newRun(shop.Registry, reply, stopping(askFirst, "decline"))
+		assert.Empty(t, run.start())
+		assert.Empty(t, shop.Ran())
+		texts := run.server.Results()
+		require.Len(t, texts, 3)
+		assert.Contains(t, texts[0], "Send it again, alone")
+		assert.Contains(t, texts[2], "ship did not run")
+	})
+}
