@@ -66,7 +66,8 @@ func (b *binding) serve(ctx context.Context, c *Call, how *arrival, res *Result)
 			out = req.hookPanicked(deadline.NewPanic(p))
 		}
 		if req.rare.ticket != nil && how.refusal == nil {
-			out = req.rare.ticket.Conclude(ctx, how.batch, req.voice(), out)
+			keyWasRead := req.rare.key != "" && req.rare.keyWasRead.Load()
+			out = req.rare.ticket.Conclude(ctx, how.batch, keyWasRead, req.voice(), out)
 		}
 		if req.rare.key != "" {
 			req.reconcile(ctx, &out)

@@ -343,7 +343,8 @@ func (t *Turn) Add(spec Spec, res Result) {
 // Resume answers a parked call, and runs it if d approves. ctx must have the
 // caller who made the call. An approval works once, also when it is resumed in
 // several places at the same time, and only until it expires. It is not used up
-// when the call cannot start, as under a rate limit; [Result.Parked] then has it again.
+// when the call cannot start. If a later try may do better, as under a rate limit,
+// [Result.Parked] has it again.
 func (r *Registry) Resume(ctx context.Context, a Approval, d Decision) (res Result) {
 	r.init()
 	c := &Call{ID: a.CallID, Name: a.Tool}

@@ -70,6 +70,28 @@ func TestADenialVoidsEveryOpenApprovalOfItsKey(t *testing.T) {
 	}
 }
 
+func TestADenialCountsWhateverElseStopsTheCall(t *testing.T) {
+	for _, status := range []toolbelt.Status{
+		toolbelt.StatusOK, toolbelt.StatusInvalid, toolbelt.StatusDenied, toolbelt.StatusFailed, toolbelt.StatusLimited, toolbelt.StatusSkipped,
+	} {
+		inBubble(t, status.String(), func(t *testing.T, s *shop) {
+			stopping := s.replica(toolbelt.Use(func(toolbelt.Handler) toolbelt.Handler {
+				return func(context.Context, *toolbelt.Request) toolbelt.Result { return toolbelt.Result{Status: status} }
+			}))
+			unkeyed := storedTurn{Calls: turnOf("charge ship")}
+			unkeyed.Results = s.replica().CallAll(t.Context(), unkeyed.Calls)
+			denied, other := s.parkIn("denied"), s.parkIn("other")
+			for _, turn := range []storedTurn{unkeyed, denied} {
+				assert.Equal(t, "denied skipped", statusesOf(stopping.ResumeAll(t.Context(), turn.Calls, turn.Results, denyAll)))
+			}
+			for _, turn := range []storedTurn{unkeyed, denied, other} {
+				assert.Equal(t, "denied skipped", s.resumeTurn(turn, approveAll))
+			}
+			assert.Empty(t, s.ran())
+		})
+	}
+}
+
 func TestADenialBindsNoOtherCallerKeyOrTool(t *testing.T) {
 	reg := registry(t, with(parking))
 	wipe := func() *toolbelt.Registry {

@@ -212,17 +212,17 @@ func mayStartLater(out *answer.Outcome) bool {
 }
 
 // Conclude returns the outcome of a resumed call, which a check or middleware may
-// have stopped before its approval was looked at. b is its turn, and may be nil.
-func (k *Ticket) Conclude(ctx context.Context, b *Batch, v *answer.Voice, out answer.Outcome) answer.Outcome {
+// have stopped before its key was read. b is its turn, and may be nil.
+func (k *Ticket) Conclude(ctx context.Context, b *Batch, keyWasRead bool, v *answer.Voice, out answer.Outcome) answer.Outcome {
 	wasAnsweredBefore := b != nil && b.isRepeat
 	switch {
-	case !mayStartLater(&out) || out.Parked != nil:
+	case out.Parked != nil:
 		return out
 	case out.MayHaveRunBefore(): // its key could not be read, and the next try may learn what ran
 		return k.stillParked(out)
 	case wasAnsweredBefore:
 		return out
-	case k.refusal != nil: // a denial counts, whatever else stopped the call
+	case k.refusal != nil && (!keyWasRead || mayStartLater(&out)): // a denial counts, whatever else stopped the call
 		return k.refusal(ctx, v)
 	}
 	return k.stillParked(out)
@@ -290,6 +290,9 @@ func (k *Ticket) redeem(ctx context.Context, c *Call, next handler) answer.Outco
 	}
 	if claim != nil && !out.Status.Ran() {
 		claim.GiveBack(ctx, k.value())
+	}
+	if c.Batch != nil && out.IsUsedUp() { // its turn goes on without it, so no later resume may run it
+		_, _ = k.answer(ctx, false)
 	}
 	return k.stillParked(out)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"testing"
 	"time"
 
@@ -169,11 +170,38 @@ func TestATurnDoesNotStayPausedOnALimitThatWillNotPass(t *testing.T) {
 		reg := s.replica(toolbelt.MaxUses(1, toolbelt.Shared))
 		ctx, calls := toolbelt.WithRun(t.Context(), "run"), turnOf("charge charge")
 		results := reg.CallAll(ctx, calls)
-		for range 2 {
-			results = reg.ResumeAll(ctx, calls, results, approveAll)
-		}
+		results = reg.ResumeAll(ctx, calls, results, approveAll)
+		second := *results[1].Parked
+		results = reg.ResumeAll(ctx, calls, results, approveAll)
 		assert.Equal(t, "ok limited", statusesOf(results))
 		assert.Nil(t, results[1].Parked)
+
+		reg.Resume(toolbelt.WithRun(ctx, "another"), second, toolbelt.Approve())
+		assert.Equal(t, "charge", s.ran())
+	})
+}
+
+func TestAWriteBehindAPauseMayBeSuppliedAClient(t *testing.T) {
+	type input struct {
+		Client *http.Client `json:"client"`
+	}
+	inBubble(t, "which has no JSON form", func(t *testing.T, s *shop) {
+		var posts int
+		post := func(context.Context, input) (int, error) {
+			posts++
+			return posts, nil
+		}
+		client := &http.Client{Transport: new(http.Transport)}
+		reg := s.replica()
+		require.NoError(t, reg.Add(toolbelt.Func("post", "Posts.", post,
+			toolbelt.Supply("client", func(context.Context) (*http.Client, error) { return client, nil }))))
+
+		calls := turnOf("charge post")
+		paused := reg.CallAll(t.Context(), calls)
+		for range 2 {
+			assert.Equal(t, "ok ok", statusesOf(reg.ResumeAll(t.Context(), calls, paused, approveAll)))
+		}
+		assert.Equal(t, 1, posts)
 	})
 }
 

@@ -35,6 +35,9 @@ func (c *Checker) Rewrite(text string, supplied []any, purpose args.Purpose, met
 	for i, value := range supplied {
 		f := c.root.target().object.hidden[i]
 		member, err := jsonx.Marshal(value)
+		if err != nil && purpose == args.ToCompare { // as for a client; its fingerprint has what can be compared
+			continue
+		}
 		if err != nil {
 			return "", fmt.Errorf("supplied argument %s: %w", f.Name, err)
 		}
