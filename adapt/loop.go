@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/policy"
 )
 
 // This file has what the adapters for agent loops, in contrib, have in common.
@@ -37,6 +38,13 @@ func Key(ctx context.Context, spec toolbelt.Spec, c toolbelt.Call) string {
 	}
 	c.Name = spec.Name
 	return rule(ctx, c)
+}
+
+// AskAgain is for adapters that take an approval's answer to the approver by making the
+// call again. Under the returned context the approver is asked about c, even if c's
+// idempotency key is parked already. The tool still runs at most once.
+func AskAgain(ctx context.Context, c toolbelt.Call) context.Context {
+	return policy.AskAgain(ctx, c.IdempotencyKey)
 }
 
 // WithoutPause has an agent under ctx go on after a call is parked. The model

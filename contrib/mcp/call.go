@@ -98,7 +98,11 @@ func (s *Server) prepare(c *call, params *sdk.CallToolParamsRaw) (func(context.C
 		if tool := s.tool(ctx, c.name()); tool != nil {
 			made.IdempotencyKey = adapt.Key(ctx, tool.spec, made)
 		}
-		return s.reg.Call(ctx, made)
+		res := s.reg.Call(ctx, made)
+		if isElicited(&res) && c.lacks(&sdk.ElicitParams{}) != nil { // it was parked for a client that could ask
+			res = s.reg.Call(adapt.AskAgain(ctx, made), made)
+		}
+		return res
 	}, nil
 }
 
@@ -111,7 +115,7 @@ func (s *Server) finish(ctx context.Context, c *call, res *toolbelt.Result) (*sd
 		latest.task = s.taskFor(ctx, latest, res.Job)
 	case res.Status == toolbelt.StatusUnknownTool:
 		return nil, invalidParams(res.Text)
-	case res.Status == toolbelt.StatusNeedsApproval && res.Parked != nil && res.Parked.Label == elicited:
+	case isElicited(res):
 		return approvalQuestion(c.name(), res.Parked)
 	}
 	missing, ok := errors.AsType[*missingCapability](res.Err)

@@ -33,6 +33,11 @@ func Elicit(ctx context.Context, a toolbelt.Approval) (toolbelt.Decision, error)
 // others, which wait for someone else, and cannot relabel them.
 const elicited = "mcp-elicitation"
 
+// isElicited reports whether res waits for the client's user.
+func isElicited(res *toolbelt.Result) bool {
+	return res.Status == toolbelt.StatusNeedsApproval && res.Parked != nil && res.Parked.Label == elicited
+}
+
 // The form has a field, since some clients accept an empty one without showing it.
 const (
 	approvalID   = "approval"

@@ -74,6 +74,24 @@ func TestAKeyedCallIsApprovedAndRunsOnce(t *testing.T) {
 	assert.Len(t, asked, 1)
 }
 
+func TestARepeatFromAClientThatCannotAskIsToldSo(t *testing.T) {
+	var runs atomic.Int32
+	byTicket := func(context.Context, toolbelt.Call) string { return "ticket-42" }
+	url := serveHTTP(t, registry(t, wipeTool(&runs)), mcp.HTTPOptions{Authenticate: func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			next.ServeHTTP(w, r.WithContext(adapt.WithKeys(r.Context(), byTicket)))
+		})
+	}})
+	broken, _ := answering(nil, errors.New("no display"))
+	first := dial(t, &sdk.StreamableClientTransport{Endpoint: url}, withSessions, broken)
+	_, err := first.CallTool(t.Context(), &sdk.CallToolParams{Name: "wipe", Arguments: json.RawMessage(wipeArgs)})
+	require.ErrorContains(t, err, "no display")
+
+	second := dial(t, &sdk.StreamableClientTransport{Endpoint: url}, withSessions, nil)
+	assert.Contains(t, textOf(call(t, second, "wipe", wipeArgs)), "no way to ask")
+	assert.Zero(t, runs.Load())
+}
+
 func TestElicitRunsNothingWithoutAYes(t *testing.T) {
 	eachLink(t, func(t *testing.T, l link) {
 		var runs atomic.Int32

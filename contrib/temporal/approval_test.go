@@ -265,6 +265,26 @@ func TestAKeyedCallIsApprovedAndRunsOnce(t *testing.T) {
 	assert.EqualValues(t, 1, b.paid.Load())
 }
 
+func TestTheHostsApproverHasTheLastWord(t *testing.T) {
+	t.Parallel()
+	for _, key := range []string{"", "payment-1"} {
+		var isFrozen atomic.Bool
+		b, s := newBank(t, toolbelt.Approver(func(ctx context.Context, a toolbelt.Approval) (toolbelt.Decision, error) {
+			if isFrozen.Load() {
+				return toolbelt.Deny("the account is frozen"), nil
+			}
+			return temporal.Approver(ctx, a)
+		}))
+		s.calls[0].IdempotencyKey = key
+		s.review = func(a toolbelt.Approval) []temporal.Decision {
+			isFrozen.Store(true)
+			return approve(a)
+		}
+		assert.Contains(t, s.play(t)[0].Text, "frozen")
+		assert.Zero(t, b.paid.Load())
+	}
+}
+
 func TestADenialInAnotherWorkflowVoidsAnApprovalOfTheSameKey(t *testing.T) {
 	t.Parallel()
 	deny := func(a toolbelt.Approval) []temporal.Decision { return []temporal.Decision{{ID: a.ID}} }

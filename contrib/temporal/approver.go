@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/adapt"
 )
 
 // The record of a parked call is its workflow's history, not the registry's
@@ -30,7 +31,11 @@ func Approver(ctx context.Context, a toolbelt.Approval) (toolbelt.Decision, erro
 }
 
 func (t *Tools) callApproved(ctx context.Context, req *request) toolbelt.Result {
-	res := req.turn().Call(context.WithValue(ctx, grantKey{}, req.Approved), t.registry, req.call())
+	granted := context.WithValue(ctx, grantKey{}, req.Approved)
+	if req.Approved != nil { // the host's approver may have changed its mind
+		granted = adapt.AskAgain(granted, req.call())
+	}
+	res := req.turn().Call(granted, t.registry, req.call())
 	if res.Parked != nil && req.Approved.covers(res.Parked) {
 		repairs := res.Repairs
 		ctx = toolbelt.WithCaller(ctx, res.Parked.Caller) // middleware may have named another

@@ -149,7 +149,7 @@ func (s *Session) await(ctx workflow.Context, p plan, req *request, q *question)
 	s.desk.close(c) // a decision that came while a worker words the expiry would be lost
 	switch {
 	case err != nil:
-		return nil, cancelled(q.Tool), err
+		return nil, cancelled(q.Tool, req), err
 	case c.decision == nil:
 		return nil, s.deny(ctx, p, req, q.Tool+" did not run: nobody gave approval in time.", ""), nil
 	case !c.decision.Approve:

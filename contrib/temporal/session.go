@@ -216,7 +216,7 @@ func (p plan) execute(ctx workflow.Context, req *request) (r reply, err error) {
 	req.Retried = p.Attempts > 1
 	switch {
 	case ctx.Err() != nil:
-		return cancelled(p.Tool), ctx.Err()
+		return cancelled(p.Tool, req), ctx.Err()
 	case !fits(req, p.MaxPayloadBytes):
 		return tooLarge(p.Tool), nil
 	}
@@ -249,7 +249,10 @@ func (p plan) execute(ctx workflow.Context, req *request) (r reply, err error) {
 	return interrupted(p.Tool, p.ReadOnly), err
 }
 
-func cancelled(tool string) reply {
+func cancelled(tool string, req *request) reply {
+	if req.IdempotencyKey != "" { // a workflow cannot read the key
+		return answer(toolbelt.StatusSkipped, tool+" did not run now: the call was cancelled. It may be a repeat of one that ran, so check before you call it again.")
+	}
 	return answer(toolbelt.StatusSkipped, tool+" did not run: the call was cancelled.")
 }
 

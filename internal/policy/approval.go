@@ -126,6 +126,13 @@ type question struct {
 	stored []byte
 }
 
+type askAgainKey struct{}
+
+// AskAgain has the approver asked about a call with this idempotency key, even if that is parked already.
+func AskAgain(ctx context.Context, key string) context.Context {
+	return context.WithValue(ctx, askAgainKey{}, key)
+}
+
 // lookUp answers the call if its key is parked already. fresh has what an approval is stored without, and gets its LastDenial here.
 func (q *question) lookUp(ctx context.Context, t *Tool, c *Call, fresh *answer.Approval) (stopped answer.Outcome, ok bool) {
 	bounded, cancel := c.inTime(ctx)
@@ -141,6 +148,8 @@ func (q *question) lookUp(ctx context.Context, t *Tool, c *Call, fresh *answer.A
 		return stopped, true
 	case !asked.matches(c.identity.digest(c.Key)):
 		return c.Voice.KeyReused(), false
+	case ctx.Value(askAgainKey{}) == c.Key:
+		return stopped, true
 	}
 	earlier := new(answer.Approval)
 	if !store.Unseal(q.secret(c), "", asked.Sealed, earlier) {
