@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -300,6 +301,89 @@ func TestSecretFieldsThatALockKeepsFromTheSearch(t *testing.T) {
 
 	list := toolbelt.Func("list", "", func(context.Context, struct{}) (*directory, error) { return whole, nil })
 	mistaken(t, list, "return a copy that has no lock")
+}
+
+// A roster has a list behind its lock, and a team has a map behind its directory's.
+type (
+	roster struct {
+		mu       sync.Mutex
+		accounts []account
+	}
+	team struct {
+		in      *directory
+		members map[int]account
+	}
+	tokenVault struct {
+		mu     sync.Mutex
+		Tokens map[string]string `toolbelt:"secret"`
+	}
+)
+
+func (r *roster) ResultText() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return fmt.Sprint(r.accounts)
+}
+
+func (m team) ResultText() string {
+	m.in.mu.Lock()
+	defer m.in.mu.Unlock()
+	return fmt.Sprint(m.members)
+}
+
+func (v *tokenVault) ResultText() string {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return fmt.Sprint(v.Tokens)
+}
+
+func returningA[T any]() *toolbelt.Callable {
+	return toolbelt.Func("list", "", func(context.Context, struct{}) (zero T, _ error) { return zero, nil })
+}
+
+func TestSecretsThatMayBeChangingAreAMistakeAtStartUp(t *testing.T) {
+	for _, tool := range []*toolbelt.Callable{returningA[*roster](), returningA[team](), returningA[*tokenVault]()} {
+		mistaken(t, tool, "return a copy that has no lock")
+	}
+}
+
+// A linkedOrder writes its body, and has a link to a service.
+type linkedOrder struct {
+	body    any
+	service *roster
+}
+
+func (o linkedOrder) MarshalJSON() ([]byte, error) { return json.Marshal(o.body) }
+
+type linkedRoster struct{ service *roster }
+
+func (l linkedRoster) MarshalJSON() ([]byte, error) { return json.Marshal(l.service.accounts) }
+
+func TestALinkToLockedSecretsCountsOnlyIfTheyMayBeShown(t *testing.T) {
+	service := &roster{accounts: []account{{"ann", "tok-123456789"}}}
+	const body = `{"lines":[{"to":{"city":"Oslo"}}],"note":"Hi {name}"}`
+	assert.Equal(t, body, resultOf(t, linkedOrder{json.RawMessage(body), service}).Text)
+
+	res := resultOf(t, linkedRoster{service})
+	assert.True(t, res.Unshown)
+	assert.NotContains(t, res.Text, "tok-123456789")
+}
+
+type accountKey account
+
+func (k accountKey) MarshalText() ([]byte, error) { return []byte(k.User + ":" + k.Token), nil }
+
+type liveSettings struct{ current atomic.Pointer[account] }
+
+func (s *liveSettings) ResultText() string { return fmt.Sprint(s.current.Load()) }
+
+func TestSecretFieldsInAKeyOrAnAtomicPointer(t *testing.T) {
+	assert.Equal(t, `{"ann:[redacted]":1}`, resultOf(t, map[accountKey]int{{"ann", "tok-123456789"}: 1}).Text)
+
+	settings := new(liveSettings)
+	assert.Equal(t, "<nil>", resultOf(t, settings).Text)
+	settings.current.Store(&account{"ann", "tok-123456789"})
+	assert.Equal(t, "&{ann [redacted]}", resultOf(t, settings).Text)
 }
 
 func TestSecretFieldsInAnInterfaceThatIsConverted(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -19,34 +18,17 @@ func (x *Index) Secrets(v reflect.Value) []string {
 	return c.found
 }
 
-// SecretsPrinted is [Index.Secrets] for a value whose own method has made text of it. It
-// fails if text may show a map of secrets that only the value's methods can read.
-func (x *Index) SecretsPrinted(v reflect.Value, text string) ([]string, error) {
-	c := collector{index: x}
-	c.walk(v, position{})
-	locked := c.locked
-	if locked == nil && showsMap(text) {
-		locked = c.lockedElsewhere
-	}
-	if locked != nil {
-		return nil, fmt.Errorf("%s prints itself, and keeps secrets in a %s beside a lock, where they cannot be found; "+
-			"return a copy that has no lock", v.Type(), locked)
-	}
-	return c.found, nil
-}
-
-// showsMap reports whether text has a map of structs in it, as JSON or fmt writes one.
-func showsMap(text string) bool {
-	return strings.Count(text, "{") > 1 || strings.Contains(text, "map[")
-}
-
 type collector struct {
 	index *Index
 	found []string
 	seen  map[visit]bool
 
-	// These are maps with secrets that could not be read: in the value, and behind a link of its own.
-	locked, lockedElsewhere reflect.Type
+	// isPrinted is set for a value that makes its own text, and may take a lock for that.
+	isPrinted bool
+
+	// These are lists and maps with secrets that could not be read: in the value, and behind its links.
+	locked          reflect.Type
+	lockedElsewhere []reflect.Type
 }
 
 // A position is what is known of the way to a value.
@@ -110,6 +92,10 @@ func (c *collector) walk(v reflect.Value, at position) {
 	if !at.secret && !at.isWorthALook(facts, v.Kind()) {
 		return
 	}
+	if c.isLocked(v.Type(), at) {
+		c.noteLocked(v.Type(), at)
+		return
+	}
 	if at.secret && (v.IsZero() || c.leaf(v)) {
 		return
 	}
@@ -124,14 +110,24 @@ func (c *collector) walk(v reflect.Value, at position) {
 			c.walk(v.Elem(), at)
 		}
 	case reflect.Struct:
-		for f, value := range v.Fields() {
-			inner := at
-			inner.secret = at.secret || IsSecret(c.index.Tag(v.Type(), f))
-			inner.private = at.private || isPrivate(f)
-			c.walk(value, inner)
-		}
+		c.walkFields(v, at)
 	case reflect.Slice, reflect.Array, reflect.Map:
 		c.walkItems(v, at)
+	}
+}
+
+func (c *collector) walkFields(v reflect.Value, at position) {
+	if isAtomicPointer(v.Type()) {
+		c.walk(loadAtomicPointer(v), at)
+		return
+	}
+	mayBorrowLock := c.isPrinted && pointsToGuarded(v.Type())
+	for f, value := range v.Fields() {
+		inner := at
+		inner.secret = at.secret || IsSecret(c.index.Tag(v.Type(), f))
+		inner.private = at.private || isPrivate(f)
+		inner.guarded = at.guarded || mayBorrowLock && !f.IsExported() && f.Type.Kind() == reflect.Map
+		c.walk(value, inner)
 	}
 }
 
@@ -143,18 +139,10 @@ func isPrivate(f reflect.StructField) bool {
 
 // walkItems walks a list or a map. Of a map that serves as a set, it walks the keys.
 func (c *collector) walkItems(v reflect.Value, at position) {
-	isMap := v.Kind() == reflect.Map
-	switch {
-	case isMap && at.guarded && at.linked:
-		c.lockedElsewhere = v.Type()
-		return
-	case isMap && at.guarded:
-		c.locked = v.Type()
-		return
-	case v.Len() == 0 || v.Kind() != reflect.Array && c.revisits(v, at.secret):
+	if v.Len() == 0 || v.Kind() != reflect.Array && c.revisits(v, at.secret) {
 		return
 	}
-	isSet := isMap && (v.Type().Elem().Kind() == reflect.Bool || v.Type().Elem().Size() == 0)
+	isSet := v.Kind() == reflect.Map && (v.Type().Elem().Kind() == reflect.Bool || v.Type().Elem().Size() == 0)
 	for key, item := range v.Seq2() {
 		if isSet {
 			item = key

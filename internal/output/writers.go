@@ -345,11 +345,22 @@ func (e *encoder) keyText(k reflect.Value) string {
 	case k.Type() == gotype.Duration && !e.verbatim:
 		return time.Duration(k.Int()).String()
 	case k.Type().Implements(gotype.TextMarshaler):
-		return e.marshalText(k)
+		return e.marshaledKey(k)
 	case k.CanInt():
 		return strconv.FormatInt(k.Int(), 10)
 	}
 	return strconv.FormatUint(k.Uint(), 10)
+}
+
+// marshaledKey returns the text that a key makes of itself, without its secret fields.
+func (e *encoder) marshaledKey(k reflect.Value) string {
+	text := e.marshalText(k)
+	if !e.types.Of(k.Type()).MayHoldSecrets() {
+		return text
+	}
+	found, err := e.types.SecretsPrinted(k, text)
+	e.fail(err)
+	return e.secrets.With(found...).Scrub(text)
 }
 
 type entry struct {

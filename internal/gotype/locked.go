@@ -1,0 +1,99 @@
+package gotype
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"unsafe"
+)
+
+// This file has what the search for secrets does where another goroutine may be writing.
+
+// SecretsPrinted is [Index.Secrets] for a value whose own method has made text of it. It
+// fails if text may show secrets that only the value's methods can read.
+func (x *Index) SecretsPrinted(v reflect.Value, text string) ([]string, error) {
+	c := collector{index: x, isPrinted: true}
+	c.walk(v, position{})
+	for _, t := range c.lockedElsewhere {
+		if c.locked == nil && x.mayShow(text, t) {
+			c.locked = t
+		}
+	}
+	if c.locked != nil {
+		return nil, fmt.Errorf("%s prints itself, and keeps secrets in a %s beside a lock, where they cannot be found; "+
+			"return a copy that has no lock", v.Type(), c.locked)
+	}
+	return c.found, nil
+}
+
+// isLocked reports whether reading a value of type t could kill the process. A map
+// does that by design, and a slice when its length is not that of its items.
+func (c *collector) isLocked(t reflect.Type, at position) bool {
+	isList := t.Kind() == reflect.Slice && t.Elem().Kind() != reflect.Uint8
+	return at.guarded && (t.Kind() == reflect.Map || isList && c.isPrinted)
+}
+
+func (c *collector) noteLocked(t reflect.Type, at position) {
+	switch {
+	case !at.linked:
+		c.locked = t
+	case !slices.Contains(c.lockedElsewhere, t):
+		c.lockedElsewhere = append(c.lockedElsewhere, t)
+	}
+}
+
+// printedByFmt matches a map, or a list of structs, as fmt writes one.
+var printedByFmt = regexp.MustCompile(`map\[|\[\{[^"}\s]`)
+
+// mayShow reports whether text may hold the list or map t: as fmt writes it, or with the name of a secret field.
+func (x *Index) mayShow(text string, t reflect.Type) bool {
+	if printedByFmt.MatchString(text) {
+		return true
+	}
+	if !x.Of(t).HoldsSecrets() { // it is a secret as a whole, so its items have no name to go by
+		return strings.Count(text, "{")+strings.Count(text, "[") > 1
+	}
+	text = strings.ToLower(text)
+	namesSecret := func(t reflect.Type) (holds, lookInside bool) {
+		if t.Kind() != reflect.Struct {
+			return false, true
+		}
+		for f := range t.Fields() {
+			inJSON, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+			isNamed := strings.Contains(text, strings.ToLower(f.Name)) ||
+				inJSON != "" && inJSON != "-" && strings.Contains(text, strings.ToLower(inJSON))
+			if isNamed && IsSecret(x.Tag(t, f)) {
+				return true, false
+			}
+		}
+		return false, true
+	}
+	return search(t, namesSecret, map[reflect.Type]bool{})
+}
+
+// pointsToGuarded reports whether the struct t links to one with a lock, which may guard t too.
+func pointsToGuarded(t reflect.Type) bool {
+	for f := range t.Fields() {
+		if f.Type.Kind() == reflect.Pointer && Plain.Of(f.Type.Elem()).Guarded {
+			return true
+		}
+	}
+	return false
+}
+
+func isAtomicPointer(t reflect.Type) bool {
+	return t.PkgPath() == "sync/atomic" && strings.HasPrefix(t.Name(), "Pointer[")
+}
+
+// loadAtomicPointer is the method Load of v, which reflect cannot call on an unexported field.
+func loadAtomicPointer(v reflect.Value) reflect.Value {
+	// Its first field is a [0]*T, and its last the pointer.
+	target := v.Type().Field(0).Type.Elem().Elem()
+	if !v.CanAddr() { // it is a copy
+		return reflect.NewAt(target, v.Field(v.NumField()-1).UnsafePointer())
+	}
+	return reflect.NewAt(target, atomic.LoadPointer((*unsafe.Pointer)(v.Addr().UnsafePointer())))
+}
