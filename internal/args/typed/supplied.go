@@ -51,27 +51,60 @@ func (c *compiler) hide(o *object, f *field, supplied reflect.Type, site string)
 // prepareSuppliedRules readies e for its rules in the tag of f, or finds what is wrong with them.
 func (c *compiler) prepareSuppliedRules(e *engine, f gotype.Field, site string) {
 	rules := e.rulesIn(f.Tag)
-	t := f.Type
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	if conversion := c.types.Of(t).Conversion; conversion != nil && conversion.IsBuiltIn && !e.isUsers {
-		e.connect(t, conversion)
-		t = conversion.Plain
-	}
+	t := c.seenBy(e, f.Type)
 	mistake := cmp.Or(e.probe(rules), e.prepareComparisons(t, rules))
-	if mistake == "" && !e.isUsers {
-		mistake = suppliedMisfit(f.Owner, t, rules)
+	for _, level := range rulesByLevel(rules) {
+		if mistake == "" && !e.isUsers {
+			mistake = suppliedMisfit(f.Owner, t, level)
+		}
+		if !hasItems(t) {
+			break
+		}
+		t = c.seenBy(e, t.Elem())
 	}
 	if mistake != "" {
 		c.mistake(site, `%s:%q: %s; if the rules of a supplied value are not meant for it, tag its field validate:"-"`, e.tag, rules, mistake)
 	}
 }
 
-// suppliedMisfit says why one of rules can never work on a field of owner that has the type t, or returns "".
-func suppliedMisfit(owner, t reflect.Type, rules string) (mistake string) {
-	onField, _, _ := strings.Cut(rules, "dive")
-	for rule := range strings.FieldsFuncSeq(onField, isRuleSeparator) {
+// seenBy has e look through a pointer or a wrapper of type t, and returns the type that its rules then see.
+func (c *compiler) seenBy(e *engine, t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	conversion := c.types.Of(t).Conversion
+	if conversion == nil || !conversion.IsBuiltIn || e.isUsers {
+		return t
+	}
+	e.connect(t, conversion)
+	return conversion.Plain
+}
+
+func hasItems(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice || t.Kind() == reflect.Array || t.Kind() == reflect.Map
+}
+
+// rulesByLevel returns the rules for a value, for its items, and so on. Those for keys are left out.
+func rulesByLevel(rules string) [][]string {
+	levels := [][]string{nil}
+	isForKeys := false
+	for rule := range strings.FieldsFuncSeq(rules, isRuleSeparator) {
+		switch {
+		case rule == "keys" || rule == "endkeys":
+			isForKeys = rule == "keys"
+		case isForKeys:
+		case rule == "dive":
+			levels = append(levels, nil)
+		default:
+			levels[len(levels)-1] = append(levels[len(levels)-1], rule)
+		}
+	}
+	return levels
+}
+
+// suppliedMisfit says why one of rules can never work on a value of type t in a field of owner, or returns "".
+func suppliedMisfit(owner, t reflect.Type, rules []string) (mistake string) {
+	for _, rule := range rules {
 		name, param := splitRule(rule)
 		other, _, _ := strings.Cut(param, ".")
 		_, hasOther := owner.FieldByName(other)
@@ -170,11 +203,11 @@ func (d *decoder) supply(o *object, p unsafe.Pointer) bool {
 		}
 		f, v := o.hidden[i], reflect.ValueOf(value)
 		o.set(f, p, v)
-		if !f.hasRulesInside || isLeftOut(f.Tag, v) {
+		if !f.hasRulesInside {
 			continue
 		}
-		check := suppliedCheck{ctx: d.ctx, structs: d.checker.supplied, seen: map[variable]bool{}}
-		if failure := check.firstFailure(v); failure != nil {
+		check := suppliedCheck{ctx: d.ctx, checker: d.checker, seen: map[variable]bool{}}
+		if failure := check.firstFailure(v, f.Tag, 0); failure != nil {
 			d.err = fmt.Errorf(`in the supplied argument %s, %s breaks its rule %q; if such rules are not meant for it, tag %s validate:"-"`,
 				f.Name, failure.StructNamespace(), tagOf(failure), f.GoName)
 			return false
@@ -183,19 +216,22 @@ func (d *decoder) supply(o *object, p unsafe.Pointer) bool {
 	return true
 }
 
-// isLeftOut reports whether v is zero, and its field's tag excuses that.
-func isLeftOut(tag reflect.StructTag, v reflect.Value) bool {
-	excusesZero := func(key string) bool {
-		first, _, _ := strings.Cut(tag.Get(key), ",")
+// excusesZero reports whether a field's tag lets a value at this level be zero. The field's items are at level 1.
+func excusesZero(tag reflect.StructTag, level int) bool {
+	return slices.ContainsFunc(ruleTags, func(key string) bool {
+		levels := rulesByLevel(tag.Get(key))
+		if level >= len(levels) || len(levels[level]) == 0 {
+			return false
+		}
+		first := levels[level][0]
 		return first == "omitempty" || first == "omitzero"
-	}
-	return slices.ContainsFunc(ruleTags, excusesZero) && v.IsZero()
+	})
 }
 
 // A suppliedCheck is one pass over a supplied value.
 type suppliedCheck struct {
 	ctx     context.Context
-	structs map[reflect.Type]*suppliedStruct
+	checker *Checker
 	seen    map[variable]bool
 }
 
@@ -206,21 +242,45 @@ type variable struct {
 	length  int
 }
 
-func (c *suppliedCheck) firstFailure(v reflect.Value) validator.FieldError {
+// firstFailure checks v, which is at this level of a field that has this tag.
+func (c *suppliedCheck) firstFailure(v reflect.Value, tag reflect.StructTag, level int) validator.FieldError {
 	switch {
+	case excusesZero(tag, level) && v.IsZero():
+		return nil
 	case v.Kind() == reflect.Struct:
 		return c.inStruct(v)
 	case v.Kind() != reflect.Array && (v.IsNil() || c.revisits(v)):
 		return nil
 	case v.Kind() == reflect.Pointer:
-		return c.firstFailure(v.Elem())
+		return c.behindPointer(v.Elem(), tag, level)
 	}
 	for _, item := range v.Seq2() {
-		if failure := c.firstFailure(item); failure != nil {
+		if failure := c.firstFailure(item, tag, level+1); failure != nil {
 			return failure
 		}
 	}
 	return nil
+}
+
+// behindPointer checks a value that was given, so that its being zero is no excuse.
+func (c *suppliedCheck) behindPointer(v reflect.Value, tag reflect.StructTag, level int) validator.FieldError {
+	if v.Kind() == reflect.Struct {
+		return c.inStruct(v)
+	}
+	return c.firstFailure(v, tag, level)
+}
+
+// isEmptyWrapper reports whether the struct v stands for a value that is absent or null.
+func (c *suppliedCheck) isEmptyWrapper(v reflect.Value) bool {
+	if gotype.IsNullable(v.Type()) {
+		return !v.Field(gotype.NullablePresent).Bool() || v.Field(gotype.NullableNull).Bool()
+	}
+	conversion := c.checker.types.Of(v.Type()).Conversion
+	if conversion == nil || !conversion.IsBuiltIn || !conversion.Optional {
+		return false
+	}
+	plain, _ := conversion.ToPlain(v)
+	return plain == nil
 }
 
 func (c *suppliedCheck) revisits(v reflect.Value) bool {
@@ -237,8 +297,11 @@ func (c *suppliedCheck) inStruct(v reflect.Value) validator.FieldError {
 	if !v.CanAddr() {
 		v = gotype.Addressable(v)
 	}
-	pointer := reflect.NewAt(v.Type(), v.Addr().UnsafePointer()) // it may be embedded and unexported
-	s := c.structs[v.Type()]
+	if c.isEmptyWrapper(v) {
+		return nil
+	}
+	pointer := v.Addr()
+	s := c.checker.supplied[v.Type()]
 	for _, h := range s.rules {
 		err := h.engine.validator.StructFilteredCtx(c.ctx, pointer.Interface(), h.skip)
 		if failures, failed := errors.AsType[validator.ValidationErrors](err); failed {
@@ -246,11 +309,8 @@ func (c *suppliedCheck) inStruct(v reflect.Value) validator.FieldError {
 		}
 	}
 	for _, f := range s.inner {
-		inner := pointer.Elem().FieldByIndex(f.Index)
-		if isLeftOut(f.Tag, inner) {
-			continue
-		}
-		if failure := c.firstFailure(inner); failure != nil {
+		inner := reflect.NewAt(f.Type, v.FieldByIndex(f.Index).Addr().UnsafePointer()).Elem() // it may be embedded and unexported
+		if failure := c.firstFailure(inner, f.Tag, 0); failure != nil {
 			return failure
 		}
 	}

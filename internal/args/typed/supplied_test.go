@@ -83,6 +83,37 @@ func TestSuppliedValuesOfOtherShapes(t *testing.T) {
 	assert.Equal(t, "ok", statusOf(supplying(tenancy{}, toolbelt.Tags[withUser[tenancy]](map[string]string{"User": `validate:"-"`}))))
 }
 
+type offices map[string]tenancy
+
+func TestWhatASuppliedValueLeavesOutHasNoRules(t *testing.T) {
+	type profile struct {
+		offices
+		Home    toolbelt.Nullable[tenancy]
+		Work    sql.Null[tenancy]
+		Spare   *tenancy         `validate:"omitempty"`
+		Former  []tenancy        `validate:"dive,omitempty"`
+		Mails   []sql.NullString `validate:"dive,omitempty,email"`
+		Hobbies map[string]int   `validate:"dive,keys,oneof=swim dive,endkeys,min=1"`
+	}
+	valid := profile{
+		offices: offices{"Oslo": {"t"}}, Former: []tenancy{{}}, Hobbies: map[string]int{"dive": 1},
+		Mails: []sql.NullString{{}, {String: "ann@example.com", Valid: true}},
+	}
+	assert.Equal(t, "ran", supplying(valid).Call(t.Context(), "{}").Text)
+
+	for name, change := range map[string]func(*profile){
+		"an embedded map": func(p *profile) { p.offices = offices{"Oslo": {}} },
+		"a Nullable":      func(p *profile) { p.Home.Present = true },
+		"a sql.Null":      func(p *profile) { p.Work.Valid = true },
+		"a pointer":       func(p *profile) { p.Spare = new(tenancy) },
+		"a wrapped item":  func(p *profile) { p.Mails = []sql.NullString{{String: "ann", Valid: true}} },
+	} {
+		broken := valid
+		change(&broken)
+		assert.ErrorContains(t, supplying(broken).Call(t.Context(), "{}").Err, "breaks its rule", name)
+	}
+}
+
 func TestRulesInASuppliedValueThatCannotRunAreMistakes(t *testing.T) {
 	type session struct {
 		sync.Mutex
@@ -99,6 +130,11 @@ func TestRulesInASuppliedValueThatCannotRunAreMistakes(t *testing.T) {
 		Coins big.Int `validate:"gte=0"`
 	}
 	assert.ErrorContains(t, supplying(purse{}).Err(), "validator cannot use it here")
+
+	type tally struct {
+		Counts []big.Int `validate:"dive,gte=0"`
+	}
+	assert.ErrorContains(t, supplying(tally{}).Err(), "validator cannot use it here")
 
 	type stay struct {
 		To int `validate:"gtfield=Form"`
