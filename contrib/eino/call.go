@@ -40,8 +40,22 @@ const (
 var errNoReply = errors.New("the reply that made this call cannot be found, so it is not known whether the call was cut off " +
 	"or follows a write that failed; keep the conversation in a field Messages of the graph's state, or use WithReply")
 
+// A result is the answer to one call.
+type result struct {
+	toolbelt.Result
+	isForGemini bool // never set for a final result, which the host reads
+}
+
+func (r result) text() string {
+	text := adapt.Text(r.Result)
+	if r.isForGemini {
+		return keepNumbers(text)
+	}
+	return text
+}
+
 // call answers one call. The error is an interrupt, or a mistake of the host's.
-func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (toolbelt.Result, error) {
+func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (result, error) {
 	call := toolbelt.Call{ID: compose.GetToolCallID(ctx), Name: spec.Name, Args: args}
 	agentsCaller, wasFollowed := n.arrive(ctx, call.ID)
 	mayBeUnordered := n.inOrder && !wasFollowed
@@ -52,16 +66,16 @@ func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (toolb
 	switch {
 	case err != nil:
 		place.recordPause(ctx)
-		return toolbelt.Result{}, fmt.Errorf("tool %q: reading its checkpoint: %w", spec.Name, err)
+		return result{}, fmt.Errorf("tool %q: reading its checkpoint: %w", spec.Name, err)
 	case place.followsPause(): // Eino goes on after an interrupt
-		return toolbelt.Result{}, wait(ctx, spec.Name+" waits for an earlier call.")
+		return result{}, wait(ctx, spec.Name+" waits for an earlier call.")
 	case paused == nil && wasFollowed && isOtherCaller(place.caller, agentsCaller):
 		place.recordPause(ctx)
-		return toolbelt.Result{}, wait(ctx, spec.Name+" waits to be resumed under the caller who made it.")
+		return result{}, wait(ctx, spec.Name+" waits to be resumed under the caller who made it.")
 	case byAlias && !wasFollowed:
 		call.Problem = exactName(spec)
 	case place.inNode && !place.found && !spec.ReadOnly:
-		return toolbelt.Result{}, fmt.Errorf("tool %q: %w", spec.Name, errNoReply)
+		return result{}, fmt.Errorf("tool %q: %w", spec.Name, errNoReply)
 	case place.ending == cutOff:
 		call.Incomplete = true
 	case overtakes:
@@ -77,22 +91,24 @@ func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (toolb
 		call.Name = place.call.tool // for the registry to record the repair
 	}
 
+	giveBack := place.running.take(ctx)
+	defer giveBack()
 	res, err := n.answer(ctx, place, paused, spec, call)
 	switch {
 	case isInterrupt(err) && place.hasEqualIDs(ctx):
 		res = cannotPause(spec.Name)
 	case err != nil:
 		place.recordPause(ctx)
-		return res, err
+		return result{}, err
 	}
 	place.record(ctx, spec, res)
 	if place.found && mayBeUnordered && !overtakes && !spec.ReadOnly {
 		place.markEnded(ctx)
 	}
 	if res.Final {
-		return res, place.endAgent(ctx)
+		return result{Result: res}, place.endAgent(ctx)
 	}
-	return res, nil
+	return result{Result: res, isForGemini: place.fromGemini}, nil
 }
 
 // unknown answers for a name that the node lacks. It runs nothing, even if the

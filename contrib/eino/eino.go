@@ -21,7 +21,8 @@ import (
 
 // Config returns a tools node with the tools that reg lists now. A failed call,
 // or one to an unknown tool, is answered in text, because an error would end
-// the run. Calls run one at a time unless every tool is read-only.
+// the run. If every tool is read-only, and none has [toolbelt.Spec.ReadsInOrder], up
+// to eight calls of a reply run side by side. Otherwise they run one at a time.
 //
 // A parked call interrupts the agent. The interrupt's Info is the
 // [toolbelt.Approval]; resume it with a [toolbelt.Decision] as the data.
@@ -89,7 +90,7 @@ func (t textTool) InvokableRun(ctx context.Context, args string, opts ...tool.Op
 	if err != nil {
 		return "", err
 	}
-	return adapt.Text(res), nil
+	return res.text(), nil
 }
 
 type multimodalTool struct{ base }
@@ -101,7 +102,7 @@ func (t multimodalTool) InvokableRun(ctx context.Context, args *schema.ToolArgum
 	}
 	media := res.Media
 	res.Media = nil
-	parts := []schema.ToolOutputPart{{Type: schema.ToolPartTypeText, Text: adapt.Text(res)}}
+	parts := []schema.ToolOutputPart{{Type: schema.ToolPartTypeText, Text: res.text()}}
 	for _, m := range media {
 		parts = append(parts, partOf(m))
 	}

@@ -19,7 +19,8 @@ import (
 // it out, a call by an alias is refused.
 //
 // Eino also goes on to the next call whatever became of the last. So a call that the
-// host's own middleware or tool stops is noted, to hold back those after it.
+// host's own middleware or tool stops is noted, to hold back those after it. An interrupt
+// that Eino could not resume, since calls share an id, becomes a refusal.
 func (n *node) middleware() compose.ToolMiddleware {
 	return compose.ToolMiddleware{
 		Invokable:          follow[compose.InvokableToolEndpoint](n, textOutput),

@@ -78,37 +78,49 @@ func (r reply) positions(size int) positions {
 
 // find returns the position of a call, if the reply has it.
 func (r reply) find(call callName) (at position, found bool) {
-	switch {
-	case r.classic != nil:
-		at, found = rememberedPositions(r, (*r.classic).ToolCalls)[call]
-	case r.agentic != nil:
-		at, found = rememberedPositions(r, (*r.agentic).ContentBlocks)[call]
-	}
+	at, found = r.remembered().positions[call]
 	if !found { // the reply is short, or its list was filled again after it was remembered
 		at, found = r.positions(0)[call]
 	}
 	return at, found
 }
 
-// longReplies has the positions of each long reply, so that its calls need not each
-// search it. The key is a weak pointer to the reply's list, which Eino's copies of a
-// message share. An entry goes when its list does.
+// A longReply is what the calls of a long reply share in one process.
+type longReply struct {
+	positions positions // so that each call need not search the reply
+	running   slots
+}
+
+// longReplies has each longReply. The key is a weak pointer to the reply's list, which
+// Eino's copies of a message share. An entry goes when its list does.
 var longReplies sync.Map
 
-// shortReply is the most items of a list that is quicker to search than to remember.
+// shortReply is the most items of a list that is quicker to search than to remember. It is less than maxParallel.
 const shortReply = 4
 
-// rememberedPositions returns nil for a short reply. list is that of r's calls or blocks.
-func rememberedPositions[T any](r reply, list []T) positions {
+// remembered returns the zero longReply for a short reply.
+func (r reply) remembered() longReply {
+	switch {
+	case r.classic != nil:
+		return remember(r, (*r.classic).ToolCalls)
+	case r.agentic != nil:
+		return remember(r, (*r.agentic).ContentBlocks)
+	}
+	return longReply{}
+}
+
+// remember is [reply.remembered], given the list of r's calls or blocks.
+func remember[T any](r reply, list []T) longReply {
 	if len(list) <= shortReply {
-		return nil
+		return longReply{}
 	}
 	key := weak.Make(&list[0])
-	known, ok := longReplies.Load(key)
-	if !ok {
-		known = r.positions(len(list))
-		longReplies.Store(key, known)
+	if known, ok := longReplies.Load(key); ok {
+		return known.(longReply)
+	}
+	known, wasStored := longReplies.LoadOrStore(key, longReply{r.positions(len(list)), make(slots, maxParallel)})
+	if !wasStored {
 		runtime.AddCleanup(&list[0], longReplies.Delete, any(key))
 	}
-	return known.(positions)
+	return known.(longReply)
 }

@@ -7,7 +7,10 @@ import (
 	"testing"
 
 	"github.com/cloudwego/eino/adk"
+	"github.com/cloudwego/eino/components/tool"
+	"github.com/cloudwego/eino/components/tool/utils"
 	"github.com/cloudwego/eino/compose"
+	"github.com/cloudwego/eino/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -178,4 +181,38 @@ func TestTheHostDoesNotPauseCallsWithEqualIDs(t *testing.T) {
 		assert.Contains(t, texts[0], "Send it again, alone")
 		assert.Contains(t, texts[2], "ship did not run")
 	})
+}
+
+func interrupting[Out any](ctx context.Context, _ struct{}) (out Out, err error) {
+	return out, tool.Interrupt(ctx, "Which day?")
+}
+
+func TestNoKindOfTheHostsToolsPausesCallsWithEqualIDs(t *testing.T) {
+	info := &schema.ToolInfo{Name: "book", Desc: "Books."}
+	for name, book := range map[string]tool.BaseTool{
+		"text":           utils.NewTool(info, interrupting[string]),
+		"streamed text":  utils.NewStreamTool(info, interrupting[*schema.StreamReader[string]]),
+		"parts":          utils.NewEnhancedTool(info, interrupting[*schema.ToolResult]),
+		"streamed parts": utils.NewEnhancedStreamTool(info, interrupting[*schema.StreamReader[*schema.ToolResult]]),
+	} {
+		t.Run(name, func(t *testing.T) {
+			shop := adaptertest.NewShop(t)
+			config, err := eino.Config(shop.Registry)
+			require.NoError(t, err)
+			config.Tools = append(config.Tools, book)
+			node, err := compose.NewToolNode(t.Context(), &config)
+			require.NoError(t, err)
+			reply := replyWith("book", "ship")
+			reply.ToolCalls[1].ID = reply.ToolCalls[0].ID
+
+			results, err := node.Invoke(eino.WithReply(t.Context(), reply), reply)
+			require.NoError(t, err)
+			text := results[0].Content
+			for _, part := range results[0].UserInputMultiContent {
+				text += part.Text
+			}
+			assert.Contains(t, text, "Send it again, alone")
+			assert.Empty(t, shop.Ran())
+		})
+	}
 }

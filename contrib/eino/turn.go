@@ -89,6 +89,8 @@ type place struct {
 
 	caller      string // see [callerKey]
 	mayBeRepeat bool
+	running     slots // nil if the calls run in order
+	fromGemini  bool
 }
 
 // callOf returns the call that ctx belongs to, if a tools node makes it.
@@ -114,6 +116,10 @@ func (n *node) locate(ctx context.Context) place {
 		p.key = r.keyAt(at)
 		p.caller, _ = r.extra[callerKey].(string)
 		p.mayBeRepeat = r.mayBeRepeat(at)
+		p.fromGemini = r.isFromGemini()
+		if !n.inOrder {
+			p.running = r.remembered().running
+		}
 		if n.isAnswer(call) {
 			p.problem = n.answerProblem(r, at)
 		}
