@@ -31,7 +31,7 @@ func TestEachStepIsANewProcess(t *testing.T) {
 	}
 	assert.Equal(t, "Waiting for approval: refund {\"order\":\"A-17\"}\n", step())
 	assert.Equal(t, "The shop says: refunded A-17\n", step("-approve"))
-	assert.Contains(t, step("-approve"), "answered already")
+	assert.Equal(t, "The shop says: refunded A-17\n", step("-approve"), "a second resume gets the first result")
 
 	step()
 	assert.Contains(t, step("-deny", "It was refunded last week."), "last week")
