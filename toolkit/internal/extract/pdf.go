@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/klippa-app/go-pdfium"
 	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
@@ -49,7 +51,10 @@ var pdfReaders = sync.OnceValues(func() (pdfium.Pool, error) {
 const hyphenMarks = "\x02\ufffe"
 
 // pdfMarks joins the marks of words that are struck out together, and turns those of PDFium into text.
-var pdfMarks = strings.NewReplacer("~~ ~~", " ", "\x02", "-", "\ufffe", "-", filler, "")
+var pdfMarks = strings.NewReplacer("~~ ~~", " ", "\x02", "-", "\ufffe", "-")
+
+// unnamedSign is what PDFium gives for some signs whose font does not say what they are: their number in the font.
+var unnamedSign = regexp.MustCompile(`[\x01-\x08\x0b\x0c\x0e-\x1f]`)
 
 func readPDF(ctx context.Context, data []byte) ([]string, error) {
 	pool, err := pdfReaders()
@@ -64,10 +69,7 @@ func readPDF(ctx context.Context, data []byte) ([]string, error) {
 			return nil, err
 		}
 	}
-	var pages []string
-	for _, blocks := range file.pages { // only now, since a later page may add to a table's last row
-		pages = append(pages, cleanText(blocks))
-	}
+	pages := file.texts()
 	if strings.Join(pages, "") == "" {
 		return nil, errors.New("it is a PDF with no text, such as a scan")
 	}
@@ -78,9 +80,29 @@ func readPDF(ctx context.Context, data []byte) ([]string, error) {
 type pdfFile struct {
 	data   []byte
 	layout pdfLayout
-	pages  [][]pdfBlock
+	pages  []pdfPage
 	size   int // of their text
 	isRead bool
+}
+
+type pdfPage struct {
+	blocks     []pdfBlock
+	hyphenates bool // as in [pdfText]
+}
+
+// texts needs all the pages, since a later one may add to a table's last row, or show how a word is spelled.
+func (f *pdfFile) texts() []string {
+	var texts []string
+	for _, page := range f.pages {
+		texts = append(texts, strings.ReplaceAll(pageText(page.blocks), filler, ""))
+	}
+	words := spellingOf(texts)
+	for i, page := range f.pages {
+		mended := words.withoutAddedHyphens(texts[i], page.hyphenates)
+		plain := text.Plain(pdfMarks.Replace(mended))
+		texts[i] = strings.TrimSpace(unnamedSign.ReplaceAllString(plain, string(unicode.ReplacementChar)))
+	}
+	return texts
 }
 
 // readSome adds the next pages. A reader keeps a handle for each thing that it was asked about until it is closed.
@@ -113,12 +135,12 @@ func (f *pdfFile) addPages(reader pdfium.Pdfium) error {
 	f.layout.isExact = placesExactly(reader, opened.Document)
 	start := time.Now()
 	for i := len(f.pages); i < count.PageCount; i++ {
-		blocks, err := pdfPage(reader, &f.layout, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}})
+		page, err := readPage(reader, &f.layout, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}})
 		if err != nil {
 			return fmt.Errorf("page %d of the PDF is damaged or too large", i+1)
 		}
-		f.pages = append(f.pages, blocks)
-		f.size += textBytes(blocks)
+		f.pages = append(f.pages, page)
+		f.size += textBytes(page.blocks)
 		if f.size > maxTextBytes {
 			return errTooIntricate
 		}
@@ -143,25 +165,21 @@ func textBytes(blocks []pdfBlock) int {
 	return size
 }
 
-func cleanText(blocks []pdfBlock) string {
-	return strings.TrimSpace(text.Plain(pdfMarks.Replace(pageText(blocks))))
-}
-
-func pdfPage(reader pdfium.Pdfium, layout *pdfLayout, page requests.Page) ([]pdfBlock, error) {
+func readPage(reader pdfium.Pdfium, layout *pdfLayout, page requests.Page) (pdfPage, error) {
 	t, err := loadText(reader, page)
 	if err != nil {
-		return nil, err
+		return pdfPage{}, err
 	}
 	defer t.close()
 	t.isExact = layout.isExact
 	drawing := readDrawing(reader, page, t.frame)
 	lines, err := t.lines(page, drawing)
 	if err != nil {
-		return nil, err
+		return pdfPage{}, err
 	}
 	additions, err := pdfAdditions(reader, page)
 	if err != nil {
-		return nil, err
+		return pdfPage{}, err
 	}
 	// A scanner or a fax adds a line of its own, which would pass for all that the page says.
 	const maxStampLines = 3
@@ -171,7 +189,8 @@ func pdfPage(reader pdfium.Pdfium, layout *pdfLayout, page requests.Page) ([]pdf
 	if t.hasUncertainColumns(lines) || t.mayJoinNumbers(lines) || t.hasJoinedCells(lines) {
 		additions = append(additions, uncertainColumns)
 	}
-	return append(layout.page(lines, float64(t.frame.height)), pdfBlock{text: "\n" + strings.Join(additions, "\n")}), nil
+	blocks := append(layout.page(lines, float64(t.frame.height)), pdfBlock{text: "\n" + strings.Join(additions, "\n")})
+	return pdfPage{blocks: blocks, hyphenates: t.hyphenates}, nil
 }
 
 // blankPages returns a caveat that names the pages with no text, or "".

@@ -2,8 +2,11 @@ package extract
 
 import (
 	"math"
+	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/klippa-app/go-pdfium/structs"
@@ -81,54 +84,119 @@ func (t *pdfText) marked(word string, index int) string {
 	return t.withShifts(word, index)
 }
 
-// withShifts marks raised and lowered digits after a number in a word that starts at index, or 10³ would read as 103.
+// ordinalEnding is raised only for its looks.
+var ordinalEnding = regexp.MustCompile(`^(?:st|nd|rd|th|er|re|[eoa])$`)
+
+// withShifts marks what is raised in a word that starts at index, and what is lowered after a digit.
+// Else 10³ would read as 103, and the mark of a footnote as a part of its word.
 func (t *pdfText) withShifts(word string, index int) string {
-	first := strings.IndexAny(word, digits)
-	if first == strings.LastIndexAny(word, digits) || strings.ContainsAny(word, hyphenMarks) {
+	const maxBytes = 200                                    // of what may be a formula
+	if at := strings.IndexAny(word, hyphenMarks); at >= 0 { // each half has its own line
+		_, size := utf8.DecodeRuneInString(word[at:])
+		end := at + size
+		return t.withShifts(word[:at], index) + word[at:end] + t.withShifts(word[end:], index+utf16Length(word[:end]))
+	}
+	if len(word) < 2 || len(word) > maxBytes || t.strokes(index, index+utf16Length(word)-1) < 2 { // a stroke has one size
 		return word
 	}
-	if t.strokes(index, index+utf16Length(word)-1) < 2 { // a stroke has one size
+	parts := t.shiftedParts(word, index)
+	if len(parts) < 2 {
 		return word
 	}
 	var out strings.Builder
-	for _, part := range t.shiftedParts(word[first:], index+utf16Length(word[:first])) {
-		isAfterDigit := strings.TrimRight(out.String(), digits) != out.String()
-		isPower := part.mark == "^" && strings.ContainsAny(part.text, digits)
-		if isPower || part.mark == "_" && isAfterDigit {
+	for i, part := range parts {
+		if needsMark(parts, i) {
 			out.WriteString(part.mark + "(" + part.text + ")")
 		} else {
 			out.WriteString(part.text)
 		}
 	}
-	return word[:first] + out.String()
+	return out.String()
 }
 
-// A shiftedPart is characters at one height. Its mark is ^ if they are raised, _ if they are lowered, and else empty.
-type shiftedPart struct{ text, mark string }
+// A shiftedPart is characters at one height.
+type shiftedPart struct {
+	text   string
+	mark   string // ^ if they are raised, _ if they are lowered, and else empty
+	isTiny bool   // beside the word's largest character, as text is beside a drop capital
+}
 
-// shiftedParts cuts a word that starts at index by how its characters stand to the first.
+// needsMark reports whether parts[i] would be misread without its mark.
+func needsMark(parts []shiftedPart, i int) bool {
+	part := parts[i]
+	isAfterDigit := i > 0 && strings.TrimRight(parts[i-1].text, digits) != parts[i-1].text
+	switch {
+	case part.mark != "^":
+		return part.mark == "_" && isAfterDigit
+	case strings.ContainsAny(part.text, digits):
+		return true
+	case part.isTiny, isAfterDigit && ordinalEnding.MatchString(part.text):
+		return false
+	}
+	isWithinName := i > 0 && i+1 < len(parts) && startsWith(parts[i+1].text, unicode.IsUpper) // as in the logo of LaTeX
+	return strings.ContainsFunc(part.text, unicode.IsLetter) && !isWithinName
+}
+
+// A glyph is a character with its size and the height of the line that it stands on, in points.
+type glyph struct {
+	r              rune
+	size, baseline float64
+}
+
+// isSign is true of what may hang from above its line, as a large bracket does.
+func (g glyph) isSign() bool { return !unicode.In(g.r, unicode.Letter, unicode.Digit) }
+
+// shiftedParts cuts a word that starts at index by how its characters stand to the largest. It returns nil if all are alike.
 func (t *pdfText) shiftedParts(word string, index int) []shiftedPart {
-	const maxLength = 200 // of what may be a formula
-	base := t.box(index)
-	baseSize := t.sizeAt(index)
-	parts := []shiftedPart{{}}
-	for at, r := range word {
-		if at > maxLength {
-			return append(parts, shiftedPart{text: word[at:]})
-		}
+	if t.hasOneHeight(word, index) {
+		return nil
+	}
+	var glyphs []glyph
+	var base glyph
+	for _, r := range word {
 		if string(r) != filler {
-			mark := shiftMark(t.box(index), base)
-			if mark != "" && baseSize > 0 && t.sizeAt(index) == baseSize { // fonts of one size differ in the height of their boxes
-				mark = ""
+			g := glyph{r: r, size: t.sizeAt(index), baseline: t.baselineAt(index)}
+			glyphs = append(glyphs, g)
+			if g.size > base.size || g.size == base.size && base.isSign() {
+				base = g
 			}
-			if mark != parts[len(parts)-1].mark {
-				parts = append(parts, shiftedPart{mark: mark})
-			}
-			parts[len(parts)-1].text += string(r)
 		}
 		index += utf16.RuneLen(r)
 	}
+	var parts []shiftedPart
+	for _, g := range glyphs {
+		if g.size == base.size && !g.isSign() { // a formula may have several lines
+			base = g
+		}
+		mark := shiftMark(g, base)
+		if len(parts) == 0 || mark != parts[len(parts)-1].mark {
+			parts = append(parts, shiftedPart{mark: mark, isTiny: 2*g.size < base.size})
+		}
+		parts[len(parts)-1].text += string(g.r)
+	}
 	return parts
+}
+
+// hasOneHeight reports whether all the characters of a word that starts at index reach equally high.
+func (t *pdfText) hasOneHeight(word string, index int) bool {
+	first := t.box(index)
+	for next := index + 1; next < index+utf16Length(word); next++ {
+		box := t.box(next)
+		if math.Abs(box.top-first.top) > hairline || math.Abs(box.bottom-first.bottom) > hairline {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *pdfText) baselineAt(index int) float64 {
+	found, err := t.reader.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: t.handle, Index: index})
+	if err != nil {
+		return 0
+	}
+	x := float32(found.X)
+	y := float32(found.Y)
+	return float64(t.frame.shown(structs.FPDF_FS_RECTF{Left: x, Right: x, Bottom: y, Top: y}).Bottom)
 }
 
 // sizeAt returns the size in points that a character is drawn at, or 0 if that is not known.
@@ -144,13 +212,13 @@ func (t *pdfText) sizeAt(index int) float64 {
 	return font.FontSize * math.Hypot(float64(placed.Matrix.C), float64(placed.Matrix.D))
 }
 
-func shiftMark(box, base phrase) string {
+func shiftMark(g, base glyph) string {
 	switch {
-	case box.height() >= 0.9*base.height():
+	case g.size >= 0.9*base.size:
 		return ""
-	case box.bottom > base.bottom+base.height()/5:
+	case g.baseline > base.baseline+base.size/6:
 		return "^"
-	case box.top < base.top-base.height()/4 && box.bottom < base.bottom+base.height()/20:
+	case g.baseline < base.baseline-base.size/20:
 		return "_"
 	}
 	return ""

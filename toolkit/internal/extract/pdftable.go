@@ -47,7 +47,7 @@ func (p phrase) isLevelWith(other phrase) bool {
 	return shared > min(p.height(), other.height())/4
 }
 
-// A pdfLine has no phrases if its places are not known.
+// A pdfLine has no phrases if its places are not known, or if it is code.
 type pdfLine struct {
 	text    string
 	phrases []phrase

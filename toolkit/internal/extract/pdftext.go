@@ -25,9 +25,6 @@ const (
 // typedRule matches a line that was drawn with characters.
 var typedRule = regexp.MustCompile(`^ *[-=─]{10,} *$`)
 
-// syllableMark is within a word. Any other hyphen is a part of the text, as in AB-1234.
-var syllableMark = regexp.MustCompile(`[` + hyphenMarks + `](\p{Ll})`)
-
 // A pdfText is the characters of one page. PDFium numbers them in UTF-16.
 type pdfText struct {
 	reader pdfium.Pdfium
@@ -57,7 +54,8 @@ func (t *pdfText) lines(page requests.Page, drawing pdfDrawing) ([]pdfLine, erro
 	if err != nil {
 		return nil, err
 	}
-	if utf16Length(whole.Text) != t.count { // PDFium left characters out, so their places cannot be matched up
+	content, isMatched := t.withEveryCharacter(whole.Text)
+	if !isMatched {
 		return []pdfLine{{text: whole.Text}}, nil
 	}
 	t.tags = readTags(t.reader, page)
@@ -68,26 +66,69 @@ func (t *pdfText) lines(page requests.Page, drawing pdfDrawing) ([]pdfLine, erro
 		t.tags = pdfTags{}
 	}
 	t.findStruck(drawing.level)
-	content := t.withoutFalseBreaks(whole.Text)
+	content = t.withoutFalseBreaks(content)
 	content = t.withAccentsJoined(content)
 	t.survey(content)
 	if t.goesBySpaces() {
 		t.findDrawnSpaces(page)
 	}
+	pitch := t.listingPitch(content)
 	var lines []pdfLine
 	index := 0
+	isListing := false
 	for line := range strings.SplitSeq(content, lineBreak) {
-		for _, part := range splitByHeight(pdfLine{text: line, phrases: t.phrases(line, index)}) {
-			if t.drawsByLetter || t.isExact {
-				part = withoutJustification(part)
-			}
-			if !typedRule.MatchString(part.text) { // it would cut a table off from its header
-				lines = append(lines, part)
-			}
+		var code string
+		code, isListing = t.listingLine(line, index, pitch, isListing)
+		if isListing {
+			lines = append(lines, pdfLine{text: code})
+		} else {
+			lines = append(lines, t.placedLines(line, index)...)
 		}
 		index += utf16Length(line + lineBreak)
 	}
 	return cutTightCells(lines, t.drawsByCell || t.drawsByLetter), nil
+}
+
+// placedLines returns the lines that are seen where PDFium has one, which starts at index.
+func (t *pdfText) placedLines(line string, index int) []pdfLine {
+	var lines []pdfLine
+	for _, part := range splitByHeight(pdfLine{text: line, phrases: t.phrases(line, index)}) {
+		if t.drawsByLetter || t.isExact {
+			part = withoutJustification(part)
+		}
+		if !typedRule.MatchString(part.text) { // it would cut a table off from its header
+			lines = append(lines, part)
+		}
+	}
+	return lines
+}
+
+// withEveryCharacter fills the places of those that PDFium counts but leaves out of a page's text, such as
+// the large brackets of a formula. It reports whether each character then has its number.
+func (t *pdfText) withEveryCharacter(content string) (filled string, isMatched bool) {
+	rest := utf16.Encode([]rune(content))
+	if len(rest) == t.count {
+		return content, true
+	}
+	units := make([]uint16, t.count)
+	for index := range units {
+		found, err := t.reader.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: t.handle, Index: index})
+		if err != nil {
+			return "", false
+		}
+		if len(rest) > 0 && isSameUnit(found.Unicode, rest[0]) {
+			units[index] = rest[0]
+			rest = rest[1:]
+		} else if t.box(index).width() > hairline {
+			units[index] = unicode.ReplacementChar
+		}
+	}
+	return string(utf16.Decode(units)), len(rest) == 0
+}
+
+// isSameUnit allows for the two ways that PDFium marks a hyphen.
+func isSameUnit(counted uint, written uint16) bool {
+	return counted == uint(written) || counted == '\x02' && strings.ContainsRune(hyphenMarks, rune(written))
 }
 
 // withoutFalseBreaks removes the line breaks that PDFium puts at a very wide gap, and on a sparse page even within a word.
@@ -128,12 +169,24 @@ func (t *pdfText) survey(content string) {
 	strokes := t.strokes(0, len(units)-1)
 	added := len(t.addedSpaces)
 	hasOwnSpaces := 10*added < 9*strings.Count(content, " ") // the few of a picture's labels do not count
-	drawsEachWord := added+strings.Count(content, lineBreak) < strokes
+	drawsEachWord := added+strings.Count(content, lineBreak) < strokes && !t.hasGapsInStrokes()
 	if hasOwnSpaces || drawsEachWord || t.isExact {
 		t.drawsByCell = !t.hasWordInLetters(content)
 		t.drawsByLetter = !t.drawsByCell && t.tags.cells == 0
 	}
 	t.hyphenates = !hasOwnSpaces && !drawsEachWord && !t.isExact
+}
+
+// hasGapsInStrokes reports whether a stroke often runs on over several words. A page of TeX's does that
+// even where its formulas take more strokes than it has words.
+func (t *pdfText) hasGapsInStrokes() bool {
+	within := 0
+	for index := range t.addedSpaces {
+		if !t.isAdded(index-1) && t.strokes(index-1, index+1) == 1 {
+			within++
+		}
+	}
+	return 10*within > len(t.addedSpaces)
 }
 
 // isAdded reports whether a character is PDFium's own.
@@ -299,9 +352,6 @@ func (t *pdfText) word(spelled string, index int) (word phrase, isLevel bool) {
 	last := t.box(index + utf16Length(inLine) - 1)
 	word.right = last.right
 	shown := strings.ReplaceAll(t.marked(spelled, index), filler, "")
-	if t.hyphenates && inLine != spelled {
-		shown = syllableMark.ReplaceAllString(shown, "$1")
-	}
 	word.runs = []run{{band: word.band, text: shown}}
 	return word, last.bottom < word.top && last.top > word.bottom
 }

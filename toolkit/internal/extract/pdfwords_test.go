@@ -1,0 +1,116 @@
+package extract_test
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+// typesetLines draws each line with one stroke and no spaces, as TeX does.
+func typesetLines(lines string) string {
+	drawing := ""
+	for i, line := range strings.Split(lines, "\n") {
+		drawing += fmt.Sprintf("BT /F 10 Tf 70 %d Td [(%s)] TJ ET\n", 700-12*i, strings.ReplaceAll(line, " ", ")-300("))
+	}
+	return drawing
+}
+
+func firstPage(t *testing.T, drawings ...string) string {
+	t.Helper()
+	var pages [][2]string
+	for _, drawing := range drawings {
+		pages = append(pages, [2]string{"", drawing})
+	}
+	return pdfPages(t, rawPDF("", "", pages...))[0]
+}
+
+func oneLine(page string) string { return strings.Join(strings.Fields(page), " ") }
+
+func TestAWordThatALineCutsIsSpelledAsElsewhere(t *testing.T) {
+	otherPage := typesetLines("It is non-zero and well made as is known\nsome MathProg is sometimes run three times")
+	for lines, want := range map[string]string{
+		"as is de-\nscribed here":    "as is described here",
+		"it is non-\nzero here":      "it is non-zero here",
+		"it is well-\nknown here":    "it is well-known here",
+		"it is some-\ntimes here":    "it is sometimes here",
+		"take an x-\nray here":       "take an x-ray here",
+		"read word-by-\nword here":   "read word-by-word here",
+		"it is Math-\nProg here":     "it is MathProg here",
+		"it was May-\nJune here":     "it was May-June here",
+		"see pages 10-\n20 and -5 x": "see pages 10- 20 and -5 x",
+	} {
+		assert.Equal(t, want, oneLine(firstPage(t, typesetLines(lines), otherPage)))
+	}
+}
+
+func TestAWordProcessorsHyphensAreDroppedOnlyIfItAddsThem(t *testing.T) {
+	otherPage := drawRow(400, "They resign as the documents have described")
+	for lines, want := range map[string]string{
+		"We re-\nsign it": "We re-sign it",
+		"The docu-\nments as de-\nscribed are util-\nized": "The documents as described are utilized",
+	} {
+		assert.Equal(t, want, oneLine(firstPage(t, drawRow(400, lines), otherPage)))
+	}
+}
+
+func TestFormulasDoNotChangeHowTheRestOfAPageIsRead(t *testing.T) {
+	prose := typesetLines("The sum as de-\nscribed is this")
+	manyStrokes := drawDigits(70, 400, strings.Repeat("1+", 20)+"1")
+	assert.Contains(t, firstPage(t, prose+manyStrokes), "described")
+
+	const unnamedBrackets = `BT /F 10 Tf 70 400 Td (2\003a+b\001) Tj ET`
+	file := rawPDF("", "", [2]string{"", prose + unnamedBrackets})
+	file = bytes.Replace(file, []byte("/Helvetica"), []byte("/Helvetica/FirstChar 1/LastChar 3/Widths[400 400 400]"), 1)
+	assert.Equal(t, "The sum as described is this 2\ufffda+b\ufffd", oneLine(pdfPages(t, file)[0]))
+}
+
+// listing draws a line as LaTeX's listings do: the letters of each word or sign are spread evenly over their columns.
+func (s typesetter) listing(y int, line string) string {
+	const pitch = 6.3
+	var letters []placedText
+	for _, at := range regexp.MustCompile(`\w+|\S`).FindAllStringIndex(line, -1) {
+		word := line[at[0]:at[1]]
+		gap := (pitch*float64(len(word)) - s.width(word)) / float64(len(word)+1)
+		for i, letter := range word {
+			left := 70 + pitch*float64(at[0]) + s.width(word[:i]) + gap*float64(i+1)
+			letters = append(letters, placedText{left: left, text: string(letter)})
+		}
+	}
+	return s.byLine(y, letters)
+}
+
+func TestAListingKeepsOnlyItsTrueSpaces(t *testing.T) {
+	setter := newTypesetter()
+	code := []string{"while result < limit {", "  result = first[i] + 256;", "  if a b c", "}"}
+	drawing := typesetLines("Let a b c be a list")
+	for y, line := range code {
+		drawing += setter.listing(600-12*y, line)
+	}
+	for y, row := range setter.place([][]string{{"a", "b", "c"}, {"1", "2", "3"}, {"10", "20", "30"}}, 20, false) {
+		drawing += setter.byLine(500-12*y, row)
+	}
+	const table = "| a | b | c |\n|---|---|---|\n| 1 | 2 | 3 |\n| 10 | 20 | 30 |"
+	want := "Let a b c be a list\n" + strings.ReplaceAll(strings.Join(code, "\n"), "  ", "") + "\n\n" + table
+	assert.Equal(t, want, firstPage(t, drawing))
+}
+
+func TestARaisedMarkIsNoPartOfItsWord(t *testing.T) {
+	raised := func(mark string) string { return "/F 7 Tf 4 Ts (" + mark + ") Tj 0 Ts /F 10 Tf " }
+	for want, strokes := range map[string]string{
+		"^(1)Acme":   raised("1") + "(Acme) Tj",
+		"^(2)40":     raised("2") + "(40) Tj",
+		"Smith^(1),": "(Smith) Tj " + raised("1") + "(,) Tj",
+		"Smith^(a)":  "(Smith) Tj " + raised("a"),
+		"2^(n)":      "(2) Tj " + raised("n"),
+		"21st":       "(21) Tj " + raised("st"),
+		"Smith*":     "(Smith) Tj " + raised("*"),
+		"SMALL":      "(S) Tj /F 7 Tf (MALL) Tj",
+		"Once":       "/F 30 Tf (O) Tj /F 10 Tf 12 Ts (nce) Tj",
+	} {
+		assert.Equal(t, want, firstPage(t, "BT /F 10 Tf 70 400 Td "+strokes+" ET"))
+	}
+}
