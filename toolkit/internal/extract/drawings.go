@@ -1,34 +1,101 @@
 package extract
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/JohannesKaufmann/dom"
+	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
-// spellOutDrawings puts its labels in the place of each SVG that has any, such as a diagram or a chart.
-// They are named as labels, since their order need not be that of the picture.
+// spellOutDrawings puts words in the place of each SVG that is more than an icon.
 func spellOutDrawings(parent *html.Node) {
 	for node := range parent.ChildNodes() {
 		if node.DataAtom != atom.Svg {
 			spellOutDrawings(node)
 			continue
 		}
-		labels := appendLabels(nil, node)
-		if len(labels) == 0 {
+		words := drawingWords(node)
+		if words == "" {
 			continue
 		}
 		for node.FirstChild != nil {
 			node.RemoveChild(node.FirstChild)
 		}
 		rename(node, atom.Span)
-		node.AppendChild(&html.Node{Type: html.TextNode, Data: " [Labels in a drawing: " + strings.Join(labels, "; ") + "] "})
+		node.AppendChild(&html.Node{Type: html.TextNode, Data: " [" + words + "] "})
 	}
+}
+
+// drawingWords returns "" for an icon. Labels are named as such, since their order need not be that of the picture.
+func drawingWords(svg *html.Node) string {
+	if labels := appendLabels(nil, svg); len(labels) > 0 {
+		return "Labels in a drawing: " + strings.Join(labels, "; ")
+	}
+	if !isFigure(svg) {
+		return ""
+	}
+	if name := text.OneLine(label(svg)); name != "" {
+		return "image: " + name
+	}
+	return "image"
+}
+
+var (
+	ornament    = cascadia.MustCompile(`[aria-hidden=true], [role=presentation], [role=none], button svg`)
+	linkedImage = cascadia.MustCompile(`a svg`)
+	figurePart  = cascadia.MustCompile(`figure svg`)
+)
+
+// isFigure tells a picture from an icon by its size. A style sheet may set that, so it also goes by its place and its detail.
+func isFigure(svg *html.Node) bool {
+	const (
+		maxIconSide   = 64 // pixels
+		maxIconShapes = 10
+	)
+	shapes := countShapes(svg)
+	side := min(statedPixels(svg, "width"), statedPixels(svg, "height"))
+	if shapes == 0 || side <= maxIconSide || ornament.Match(svg) {
+		return false
+	}
+	isLarge := !math.IsInf(side, 1)
+	return shapes > maxIconShapes || (isLarge || figurePart.Match(svg)) && !linkedImage.Match(svg)
+}
+
+func countShapes(node *html.Node) int {
+	if node.Type != html.ElementNode {
+		return 0
+	}
+	switch node.Data {
+	case "defs", "symbol":
+		return 0
+	case "path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "image", "use":
+		return 1
+	}
+	count := 0
+	for child := range node.ChildNodes() {
+		count += countShapes(child)
+	}
+	return count
+}
+
+var pixelsPerUnit = map[string]float64{"": 1, "px": 1, "pt": 4.0 / 3, "ex": 8, "em": 16, "rem": 16, "mm": 3.8, "cm": 38, "in": 96}
+
+// statedPixels returns the length in an attribute. One that is missing, or a share of the page, has no bound.
+func statedPixels(node *html.Node, key string) float64 {
+	length := strings.TrimSpace(dom.GetAttributeOr(node, key, ""))
+	unit := strings.TrimLeft(length, digits+".")
+	number, err := strconv.ParseFloat(strings.TrimSuffix(length, unit), 64)
+	if err != nil || pixelsPerUnit[unit] == 0 {
+		return math.Inf(1)
+	}
+	return number * pixelsPerUnit[unit]
 }
 
 func appendLabels(labels []string, node *html.Node) []string {

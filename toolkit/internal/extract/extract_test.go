@@ -96,6 +96,27 @@ func TestTheLabelsOfADrawingAreRead(t *testing.T) {
 	}
 }
 
+func TestAFigureWithNoTextIsMarkedAndAnIconIsNot(t *testing.T) {
+	bars := strings.Repeat("<rect/>", 20)
+	for drawing, want := range map[string]string{
+		`<svg width=400 height=3in><path/></svg>`:                    "See [image]",
+		`<svg width=400><title>Sales by year</title><path/></svg>`:   "See [image: Sales by year]",
+		`<svg width=100% aria-label=Sales><g>` + bars + `</g></svg>`: "See [image: Sales]",
+		`<figure><svg><path/></svg></figure>`:                        "See [image]",
+		`<a><svg>` + bars + `</svg></a>`:                             "See [image]",
+		`<svg width=1.5em>` + bars + `</svg>`:                        "See",
+		`<svg viewBox="0 0 512 512"><title>Tip</title><path/></svg>`: "See",
+		`<a><svg width=512 height=512><path/></svg></a>`:             "See",
+		`<figure><button><svg><path/></svg></button></figure>`:       "See",
+		`<svg width=900 aria-hidden=true><path/></svg>`:              "See",
+		`<svg width=900><symbol>` + bars + `</symbol></svg>`:         "See",
+	} {
+		got, err := readHTML(t.Context(), "See"+drawing)
+		require.NoError(t, err)
+		assert.Equal(t, want, oneLine(got), drawing)
+	}
+}
+
 func TestValuesStayUnderTheirHeadings(t *testing.T) {
 	const head, want = "<table><tr><th>Plan<th>Discount<th>Seats", "| Plan | Discount | Seats |\n|---|---|---|\n"
 	for name, c := range map[string]struct{ page, want string }{
