@@ -25,9 +25,7 @@ func (s strip) name() string {
 	if len(columns) == 0 {
 		columns = usedColumns(s.rows)
 	}
-	first, _ := excelize.ColumnNumberToName(s.first + columns[0] + 1) // the columns were read from a sheet
-	last, _ := excelize.ColumnNumberToName(s.first + columns[len(columns)-1] + 1)
-	return "[In columns " + first + " to " + last + "]"
+	return "[In columns " + s.columnLetter(columns[0]) + " to " + s.columnLetter(columns[len(columns)-1]) + "]"
 }
 
 // tableColumns returns the columns that have a value, other than a title that is merged across them.

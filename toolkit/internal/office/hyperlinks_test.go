@@ -80,6 +80,6 @@ func TestWhatASheetHidesIsMarked(t *testing.T) {
 		require.NoError(t, book.SetColVisible("Sheet1", "G:Z", false))
 	})
 	got := read(t, file)
-	assert.Contains(t, got, "Draft (hidden row)\n\nInternal (hidden column)\n\n| Row | Item | Cost (hidden column) | Price |\n")
-	assert.Contains(t, got, "| Row | Item | Cost | Price (hidden column) |\n")
+	assert.Contains(t, got, "Draft (hidden row)\n\n[B2] Internal (hidden column)\n\n| Row | Item | Cost (hidden column) | Price |\n")
+	assert.Contains(t, got, "| Row | Item (column E) | Cost | Price (hidden column) |\n")
 }

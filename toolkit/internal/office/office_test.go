@@ -351,7 +351,7 @@ Sales report
 | 6 | A | 3 | [merged] | 3 |
 | 8 (hidden) | B | 4 | 5 | 9 |
 
-Staff
+[A10] Staff
 
 | Row | Name | Age |
 |---|---|---|
@@ -367,6 +367,20 @@ func TestAnUpperHeaderRowTellsColumnsApart(t *testing.T) {
 	assert.Contains(t, read(t, file), "| Row | Shop | North / Q1 | Q2 | South / Q1 | Q2 |")
 }
 
+func TestAFormulaLeadsToTheCellsThatItNames(t *testing.T) {
+	rows := [][]any{
+		{nil, "Rate", nil, nil, 0.2}, {},
+		{nil, "Item", nil, "Net", "Fee", "Tax"},
+		{nil, "Tea", nil, 10, 3},
+	}
+	file := calltest.Workbook(t, rows, func(book *excelize.File) {
+		require.NoError(t, book.SetCellFormula("Sheet1", "F4", "D4*E1"))
+	})
+	assert.Equal(t, "# Sheet: Sheet1\n\n[B1] Rate\t[E1] 0.2\n\n"+
+		"| Row | Item (column B) | Net (column D) | Fee | Tax |\n|---|---|---|---|---|\n"+
+		"| 4 | Tea | 10 | 3 | [not calculated: =D4*E1] |", read(t, file))
+}
+
 func TestTablesSideBySide(t *testing.T) {
 	declare := func(book *excelize.File) {
 		require.NoError(t, book.AddTable("Sheet1", &excelize.Table{Range: "A1:B2"}))
@@ -376,23 +390,23 @@ func TestTablesSideBySide(t *testing.T) {
 	for name, c := range map[string]struct{ file, want string }{
 		"each with its labels": {
 			calltest.Workbook(t, [][]any{{"Sales"}, {"Shop", "Sum", nil, "Item", "Sold"}, {"A", 1, nil, "Tea", 2}}, mergeTitle),
-			"[In columns A to B] Sales | Row | Shop | Sum | | 3 | A | 1 | [In columns D to E] | Row | Item | Sold | | 3 | Tea | 2 |",
+			"[In columns A to B] Sales | Row | Shop | Sum | | 3 | A | 1 | [In columns D to E] | Row | Item (column D) | Sold | | 3 | Tea | 2 |",
 		},
 		"the same names": {
 			calltest.Workbook(t, [][]any{{"x", "y", nil, "x", "y"}, {1, 2, nil, 3, 4}}),
-			"[In columns A to B] | Row | x | y | | 2 | 1 | 2 | [In columns D to E] | Row | x | y | | 2 | 3 | 4 |",
+			"[In columns A to B] | Row | x | y | | 2 | 1 | 2 | [In columns D to E] | Row | x (column D) | y | | 2 | 3 | 4 |",
 		},
 		"one starts lower": {
 			calltest.Workbook(t, [][]any{{"x", "y"}, {1, 2}, {3, 4, nil, "Year", "Rate"}, {5, 6, nil, 2020, 7}}),
-			"[In columns A to B] | Row | x | y | | 2 | 1 | 2 | | 3 | 3 | 4 | | 4 | 5 | 6 | [In columns D to E] | Row | Year | Rate | | 4 | 2020 | 7 |",
+			"[In columns A to B] | Row | x | y | | 2 | 1 | 2 | | 3 | 3 | 4 | | 4 | 5 | 6 | [In columns D to E] | Row | Year (column D) | Rate | | 4 | 2020 | 7 |",
 		},
 		"declared, with no gap": {
 			calltest.Workbook(t, [][]any{{"a", "b", "c", "d"}, {1, 2, 3, 4}}, declare),
-			"[In columns A to B] | Row | a | b | | 2 | 1 | 2 | [In columns C to D] | Row | c | d | | 2 | 3 | 4 |",
+			"[In columns A to B] | Row | a | b | | 2 | 1 | 2 | [In columns C to D] | Row | c (column C) | d | | 2 | 3 | 4 |",
 		},
 		"spacers within one table": {
 			calltest.Workbook(t, [][]any{{"Item", nil, "Plan", "Real", nil, "Plan", "Real"}, {"Rent", nil, 1, 2, nil, 3, 4}}),
-			"| Row | Item | Plan | Real | Plan | Real | | 2 | Rent | 1 | 2 | 3 | 4 |",
+			"| Row | Item | Plan (column C) | Real | Plan (column F) | Real | | 2 | Rent | 1 | 2 | 3 | 4 |",
 		},
 	} {
 		words := slices.DeleteFunc(strings.Fields(read(t, c.file)), func(word string) bool { return strings.HasPrefix(word, "|-") })

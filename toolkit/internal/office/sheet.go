@@ -178,7 +178,7 @@ func writeTable(s strip) []string {
 	}
 	names := table.JoinHeader(cells[:headerRows], 1+len(columns))
 	for i, x := range columns {
-		names[1+i] += s.columnMark(x)
+		names[1+i] += s.letterMark(columns, i) + s.columnMark(x)
 	}
 	cells = cells[headerRows-1:]
 	cells[0] = names
@@ -189,7 +189,7 @@ func writeTable(s strip) []string {
 func (s strip) line(row sheetRow) string {
 	var values []string
 	for _, x := range row.valueColumns() {
-		values = append(values, s.linked(row, x)+s.columnMark(x))
+		values = append(values, s.placeMark(row, x)+s.linked(row, x)+s.columnMark(x))
 	}
 	line := strings.Join(values, "\t")
 	if row.hidden {

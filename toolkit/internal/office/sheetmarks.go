@@ -2,6 +2,7 @@ package office
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
@@ -97,4 +98,27 @@ func (s strip) columnMark(x int) string {
 		return " (hidden column)"
 	}
 	return ""
+}
+
+// letterMark names columns[i] as Excel does, unless it is A or follows the one before.
+// Empty columns are left out, so counting would lead a formula or a comment to the wrong cell.
+func (s strip) letterMark(columns []int, i int) string {
+	if s.first+columns[i] == 0 || i > 0 && columns[i] == columns[i-1]+1 {
+		return ""
+	}
+	return " (column " + s.columnLetter(columns[i]) + ")"
+}
+
+// placeMark returns what comes before a value that is in no table: the name of its cell, unless that is the first.
+func (s strip) placeMark(row sheetRow, x int) string {
+	cell := s.columnLetter(x) + strconv.Itoa(row.number)
+	if cell == "A1" {
+		return ""
+	}
+	return "[" + cell + "] "
+}
+
+func (s strip) columnLetter(x int) string {
+	letter, _ := excelize.ColumnNumberToName(s.first + x + 1) // the column was read from a sheet
+	return letter
 }
