@@ -189,6 +189,9 @@ func readPage(reader pdfium.Pdfium, layout *pdfLayout, page requests.Page) (pdfP
 	if t.hasUncertainColumns(lines) || t.mayJoinNumbers(lines) || t.hasJoinedCells(lines) {
 		additions = append(additions, uncertainColumns)
 	}
+	if t.misnamesSigns {
+		additions = append(additions, uncertainSigns)
+	}
 	blocks := append(layout.page(lines, float64(t.frame.height)), pdfBlock{text: "\n" + strings.Join(additions, "\n")})
 	return pdfPage{blocks: blocks, hyphenates: t.hyphenates}, nil
 }

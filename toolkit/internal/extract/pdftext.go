@@ -43,6 +43,7 @@ type pdfText struct {
 	drawsByLetter bool // and no tags say where the cells are
 	isExact       bool // see [placesExactly]
 	hyphenates    bool // a hyphen at the end of a line was most likely added, as by TeX
+	misnamesSigns bool // see [pdfText.hasUnnamedSigns]
 }
 
 // lines returns the lines of a page in the order that they were drawn, which keeps columns of prose apart.
@@ -58,6 +59,7 @@ func (t *pdfText) lines(page requests.Page, drawing pdfDrawing) ([]pdfLine, erro
 	if !isMatched {
 		return []pdfLine{{text: whole.Text}}, nil
 	}
+	t.misnamesSigns = t.hasUnnamedSigns(content)
 	t.tags = readTags(t.reader, page)
 	if t.tags.cells == 0 {
 		t.rules = drawing.rules

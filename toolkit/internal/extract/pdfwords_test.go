@@ -65,7 +65,16 @@ func TestFormulasDoNotChangeHowTheRestOfAPageIsRead(t *testing.T) {
 	const unnamedBrackets = `BT /F 10 Tf 70 400 Td (2\003a+b\001) Tj ET`
 	file := rawPDF("", "", [2]string{"", prose + unnamedBrackets})
 	file = bytes.Replace(file, []byte("/Helvetica"), []byte("/Helvetica/FirstChar 1/LastChar 3/Widths[400 400 400]"), 1)
-	assert.Equal(t, "The sum as described is this 2\ufffda+b\ufffd", oneLine(pdfPages(t, file)[0]))
+	assert.Contains(t, oneLine(pdfPages(t, file)[0]), "The sum as described is this 2\ufffda+b\ufffd")
+}
+
+func TestAPageSaysThatItsFontDoesNotNameASign(t *testing.T) {
+	const note = "a formula or symbol may be wrong"
+	file := rawPDF("", "", [2]string{"", typesetLines("It holds if a6=b here")})
+	assert.NotContains(t, pdfPages(t, file)[0], note)
+
+	file = bytes.Replace(file, []byte("/Helvetica"), []byte("/Helvetica/Encoding<</Differences[54/negationslash]>>"), 1)
+	assert.Contains(t, pdfPages(t, file)[0], note)
 }
 
 // listing draws a line as LaTeX's listings do: the letters of each word or sign are spread evenly over their columns.
