@@ -14,8 +14,11 @@ import (
 
 var (
 	// randomPart is a kind of symbol and a count, as in <a36>.
-	randomPart = regexp.MustCompile(`<([adhub])(\d+)>`)
-	alphabets  = map[string]string{"a": alphanumeric, "d": "0123456789", "h": "0123456789abcdef", "u": alphanumeric + "-_", "b": alphanumeric + "+/"}
+	randomPart = regexp.MustCompile(`<([adhubc])(\d+)>`)
+	alphabets  = map[string]string{
+		"a": alphanumeric, "d": "0123456789", "h": "0123456789abcdef", "u": alphanumeric + "-_", "b": alphanumeric + "+/",
+		"c": "023456789ACDEFGHJKLMNPQRSTUVWXYZ",
+	}
 )
 
 const alphanumeric = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
@@ -43,17 +46,19 @@ func TestAnAPITokenIsMaskedAfterItsPrefix(t *testing.T) {
 		{"ghp_", "<a36>"}, {"ghs_", "<a36>"}, {"ghr_", "<a76>"}, {"github_pat_", "<a22>_<a59>"},
 		{"glpat-", "<u20>"}, {"gldt-", "<u20>"}, {"glpat-", "<u40>.01.<h9>"}, {"glrt-", "t1_<u30>.<h9>"},
 		{"xoxb-", "<d12>-<d13>-<a24>"}, {"xoxp-", "<d11>-<d11>-<d12>-<h32>"}, {"xapp-", "1-A<d10>-<d13>-<h64>"},
-		{"hooks.slack.com/services/", "T<d8>/B<d10>/<a24>"},
-		{"sk_live_", "<a24>"}, {"rk_live_", "<a99>"}, {"whsec_", "<a32>"},
+		{"hooks.slack.com/services/", "T<d8>/B<d10>/<a24>"}, {`hooks.slack.com\/services\/`, `T<d8>\/B<d10>\/<a24>`},
+		{"sk_live_", "<a24>"}, {"rk_live_", "<a99>"}, {"whsec_", "<a32>"}, {"whsec_", `<a9>\/<a22>`},
 		{"sk-", "<a20>T3Blbk" + "FJ<a20>"}, {"sk-proj-", "<u74>T3Blbk" + "FJ<u74>"},
 		{"sk-ant-api03-", "<u93>AA"}, {"sk-or-v1-", "<h64>"}, {"gsk_", "<a52>"}, {"hf_", "<a34>"},
 		{"npm_", "<a36>"}, {"pypi-AgE", "<u170>"}, {"rubygems_", "<h48>"},
 		{"SG.", "<u22>.<u43>"}, {"GOCSPX-", "<u28>"}, {"shpat_", "<h32>"}, {"hvs.", "<u95>"},
 		{"aws_secret_access_key = ", "<b40>"}, {"AWS_SECRET_ACCESS_KEY=", "<b40>"}, {`{"SecretAccessKey": "`, "<b40>"},
 		{`\"awsSecretKey\":\"`, "<b40>"}, {"- name: AWS_SECRET_ACCESS_KEY\n  value: ", "<b40>"}, {"<SecretAccessKey>", "<b40>"},
+		{"AWS Secret Access Key [None]: ", "<b40>"}, {`SecretAccessKey: aws.String("`, "<b40>"}, {`aws_secret_key: str = "`, "<b40>"},
 	} {
 		for _, around := range []string{
 			"@", `token = "@"`, "TOKEN=@\r\n", "Bearer @.", "/hook/@?a", `"a\n@\n"`, "?t=Bearer%20@&a", "\x1b[1m@\x1b[0m", "+@", "${T:-@}", "令牌@。",
+			"\x1b[01;31m\x1b[K@\x1b[m", `"\u001b[1m@"`, "TOKEN=3D@",
 		} {
 			before, after, _ := strings.Cut(around, "@")
 			for range 5 {

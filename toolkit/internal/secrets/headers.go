@@ -65,6 +65,41 @@ func openingsOf(symbols []byte) uint16 {
 
 // headerAt returns where the header of a key may start, if the letter at an offset is within its first symbols.
 func headerAt(text []byte, at int) (start int, isHeader bool) {
+	start, isHeader = headerInWord(text, at)
+	if isHeader || !mayBePGPVersion(text, at) {
+		return start, isHeader
+	}
+	// The letters before a PGP key's version are too common to be signs, and may be on the line before.
+	for tag := at - 1; tag >= max(at-maxJointBytes, 0); tag-- {
+		if (text[tag] == 'l' || text[tag] == 'x') && startsWord(text, tag) {
+			if start, isHeader = headerInWord(text, tag); isHeader {
+				return start, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// algorithmsAfter has the symbols that end the algorithm of a PGP key, for each letter that can spell its version.
+var algorithmsAfter = [256]*[256]uint8{'B': byteSet("BCDRSTW"), 'E': byteSet("EIMY")}
+
+// mayBePGPVersion reports whether the letter at an offset is near the start of a word, and is followed as the version
+// in a PGP key is: by a time and an algorithm.
+func mayBePGPVersion(text []byte, at int) bool {
+	const toAlgorithm = 7
+	algorithms := algorithmsAfter[text[at]]
+	if algorithms == nil || at+toAlgorithm >= len(text) || algorithms[text[at+toAlgorithm]] == 0 {
+		return false
+	}
+	if skip(text[:at+toAlgorithm], at, isSymbol) < at+toAlgorithm {
+		return false
+	}
+	_, isNearStart := nearWordStart(text, at)
+	return isNearStart
+}
+
+// nearWordStart returns where the word with the letter at an offset starts, if that is as near as in a header.
+func nearWordStart(text []byte, at int) (start int, isNear bool) {
 	start = at
 	for !startsWord(text, start) {
 		start--
@@ -72,12 +107,22 @@ func headerAt(text []byte, at int) (start int, isHeader bool) {
 			return 0, false
 		}
 	}
+	return start, true
+}
+
+// headerInWord is [headerAt] for a header that starts in the same word as the letter.
+func headerInWord(text []byte, at int) (start int, isHeader bool) {
+	start, isNear := nearWordStart(text, at)
+	if !isNear {
+		return 0, false
+	}
 	letterEnd := skip(text[:min(start+len("MII"), len(text))], start, isAlphanumeric)
 	if openingsOf(text[start:letterEnd]) == 0 { // nearly every word is settled here
 		return 0, false
 	}
 	near := text[:min(start+maxJointBytes, len(text))]
 	t, _ := nextToken(near, start)
+	t.symbols = bytes.TrimSuffix(t.symbols, []byte("=")) // as a line of a mail ends
 	if !mayStartKey(t.symbols) || len(t.symbols) <= maxHeaderSign && !hasSecondLine(near, t) {
 		return 0, false
 	}

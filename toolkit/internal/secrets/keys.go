@@ -14,8 +14,6 @@ const (
 	maxJointBytes    = 300 // between two lines of a key
 	maxMarkerBytes   = 64
 
-	ageStart = "AGE-SECRET-KEY-1"
-
 	// leastRandom is the fewest symbols that can be told from a name.
 	leastRandom = 40
 	// sureLines is how many lines after a BEGIN line are taken for a key, with no other sign of one.
@@ -29,12 +27,6 @@ var (
 
 	// plainPreamble is a BEGIN line and what leads from it straight to a key: a header, no words at all, or one line break.
 	plainPreamble = regexp.MustCompile(`(?:Proc-Type|Version|Comment): |^[A-Z0-9 ]*(?:\W|\\[nr]|<br>)*$|^.*\n.*$`)
-
-	// privateLabel ends the text before a bare key, as in WireGuard's files or in privateKeyHex, err := decode(".
-	privateLabel = regexp.MustCompile(`(?i)priv(?:ate)?[_ -]?key(?:_?(?:rsa|ec|ed25519|hex|b64|base64|bytes|der|str|string)){0,2}[\\"']*(?:, \w+)?` +
-		` *(?::=|=>|[:=]) *(?:[\w.:\[\]]+\()*[\\"'` + "`" + `]*$`)
-	// privateField ends the text before a private number of a JSON Web Key, or of a key in .NET's XML.
-	privateField = regexp.MustCompile(`(?:\b(?:d|p|q|dp|dq|qi)[\\"']*\s*(?:=>|[:=])\s*[\\"']*|<(?:D|P|Q|DP|DQ|InverseQ)>\s*)$`)
 
 	// plainJoint is a line break with no words around it, in a file or in a string constant.
 	plainJoint = regexp.MustCompile(`^(?:[ \t"'+.\\]|\\r)*(?:\r?\n|\\n)(?:[\s"'+.\\#*>]|//)*$`)
@@ -67,7 +59,7 @@ func (k *key) end() int {
 // findKeys returns the private keys in text, given its signs. StartsInKey is for text that goes on from the middle of one.
 func findKeys(text []byte, signs []int, startsInKey bool) []key {
 	wide := wideKeys(text, signs, startsInKey)
-	return slices.Concat(wide, wrappedKeys(text, signs, wide), dumpedKeys(text, signs), listedKeys(text))
+	return slices.Concat(wide, wrappedKeys(text, signs, wide, startsInKey), labelledKeys(text, signs), dumpedKeys(text, signs), listedKeys(text))
 }
 
 // wideKeys returns the keys that have a long token, as nearly all do.
@@ -118,9 +110,8 @@ type finder struct {
 // keyAt returns the key that t is the first token of.
 func (f *finder) keyAt(t token) (key, bool) {
 	symbols := bytes.TrimLeft(t.symbols, marks)
-	isBare := looksRandom(symbols) || len(symbols) >= longToken && isHexadecimal(symbols)
 	isSelfEvident := startsKey(symbols)
-	if (isBare || isSelfEvident) && f.followsBeginLine(t) {
+	if (isBareKey(symbols) || isSelfEvident) && f.followsBeginLine(t) {
 		if isSelfEvident || f.startsBlock(t) {
 			return key{start: f.begin, isArmored: true}, true
 		}
@@ -130,8 +121,7 @@ func (f *finder) keyAt(t token) (key, bool) {
 	if isSelfEvident || isEncodedPEM {
 		return key{start: t.start, symbolsLeft: derSymbols(symbols)}, true
 	}
-	isAge := hasAt(symbols, 0, ageStart)
-	return key{start: t.start, isWhole: isAge}, isAge || isBare && f.isLabelled(t)
+	return key{}, false
 }
 
 func (f *finder) followsBeginLine(t token) bool {
@@ -166,28 +156,21 @@ func (f *finder) startsBlock(t token) bool {
 	return k.hasEndLine || len(lines) >= sureLines
 }
 
-// isLabelled reports whether the words before t call it a private key, or a private part of one.
-func (f *finder) isLabelled(t token) bool {
-	before := f.text[max(t.start-80, 0):t.start]
-	if bytes.Contains(bytes.ToLower(before), []byte("priv")) && privateLabel.Match(before) {
-		return true
-	}
-	name := bytes.TrimRight(before, " \t\r\n\\\"'`:=>")
-	if len(name) == 0 || len(name) == len(before) || !bytes.ContainsAny(name[len(name)-1:], "dpqiDPQ") {
-		return false
-	}
-	around := f.text[max(t.start-signReach, 0):min(t.end+signReach, len(f.text))]
-	return (bytes.Contains(around, []byte("kty")) || bytes.Contains(around, []byte("<Modulus>"))) && privateField.Match(before)
+// isBareKey reports whether symbols could be a key with no header, in base64 or in hexadecimal.
+func isBareKey(symbols []byte) bool {
+	return looksRandom(symbols) || len(symbols) >= longToken && isHexadecimal(symbols)
 }
 
 // looksRandom tells base64 from a long name or path, which is nearly all in one letter case.
-func looksRandom(symbols []byte) bool {
+func looksRandom(symbols []byte) bool { return len(symbols) >= leastRandom && hasRandomCases(symbols) }
+
+func hasRandomCases(symbols []byte) bool {
 	lower, upper := 0, 0
 	for _, symbol := range symbols {
 		lower += int(isLower[symbol])
 		upper += int(isUpper[symbol])
 	}
-	return len(symbols) >= leastRandom && 10*lower > len(symbols) && 6*upper > len(symbols) && 4*lower < 3*len(symbols)
+	return 10*lower > len(symbols) && 6*upper > len(symbols) && 4*lower < 3*len(symbols)
 }
 
 func isHexadecimal(symbols []byte) bool {

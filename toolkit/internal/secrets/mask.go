@@ -29,7 +29,7 @@ type Masked struct {
 // Scan finds and masks the private keys and API tokens in text.
 func Scan(text string) Masked {
 	data := []byte(text)
-	keys := append(findKeys(data, findSigns(data, 0), false), apiTokens(data, 0)...)
+	keys := append(findKeys(data, findSigns(data, 0), false), apiTokens(data, 0, len(data))...)
 	if len(keys) == 0 {
 		return Masked{Text: text}
 	}

@@ -403,19 +403,26 @@ func TestAStreamMasksAsTheWholeTextIsMasked(t *testing.T) {
 func BenchmarkMask(b *testing.B) {
 	line := base64.StdEncoding.EncodeToString(randomBytes(48))
 	for name, piece := range map[string]string{
-		"code":           "if err := connect(ctx, settings.Timeout); err != nil {\n",
-		"escaped base64": line + `\n`,
-		"escaped bytes":  `\x1f\x8b`,
-		"checksums":      "example.com/module v1.0.0 h1:" + line + "\n",
-		"BEGIN lines":    "-----BEGIN PRIVATE KEY----- " + strings.Repeat("a", 40) + "\n",
-		"request ids":    "INFO req=" + strings.Repeat("9f3a07c1", 4) + " path=/v1/orders\n",
-		"header letters": "M I ",
-		"prefixes":       "sk-",
-		"headers":        "MC4CAQAwBQYDK2VwBCIEI ",
-		"narrow BEGIN":   "-----BEGIN PRIVATE KEY-----" + strings.Repeat(" a. b, c;", 20),
-		"bytes":          "0x1f, 0x8b, 0x08, 0x00,\n",
-		"keys":           armor("PRIVATE KEY", randomBytes(48)),
-		"one key":        line + "\n",
+		"code":             "if err := connect(ctx, settings.Timeout); err != nil {\n",
+		"escaped base64":   line + `\n`,
+		"escaped bytes":    `\x1f\x8b`,
+		"checksums":        "example.com/module v1.0.0 h1:" + line + "\n",
+		"BEGIN lines":      "-----BEGIN PRIVATE KEY----- " + strings.Repeat("a", 40) + "\n",
+		"request ids":      "INFO req=" + strings.Repeat("9f3a07c1", 4) + " path=/v1/orders\n",
+		"header letters":   "M I ",
+		"prefixes":         "sk-",
+		"headers":          "MC4CAQAwBQYDK2VwBCIEI ",
+		"narrow BEGIN":     "-----BEGIN PRIVATE KEY-----" + strings.Repeat(" a. b, c;", 20),
+		"bytes":            "0x1f, 0x8b, 0x08, 0x00,\n",
+		"keys":             armor("PRIVATE KEY", randomBytes(48)),
+		"labels":           "private_key = load(path)\n",
+		"fields":           `{"kty":"EC","d":"` + line + `"}` + "\n",
+		"empty fields":     "kty d p q ",
+		"age prefixes":     "AGE-SECRET-KEY-1",
+		"margins":          strings.Repeat("/", 24) + " ",
+		"wrapped prefixes": "a-line-that-ends-in-sk-\n",
+		"AWS names":        "aws_secret_access_key_of_the_first_account%2F",
+		"one key":          line + "\n",
 	} {
 		content := strings.Repeat(piece, 4<<20/len(piece))
 		if name == "one key" {
@@ -434,6 +441,8 @@ func FuzzMask(f *testing.F) {
 	f.Add(armor("PRIVATE KEY", randomBytes(70)))
 	f.Add(`{"kty":"EC","d":"MC4CAQAwBQYDK2VwBCIEI\u002B%2B&#43;\/aaaaaaaaaaaaaaaaaaaaaaaaaaa\n"}`)
 	f.Add("a -----BEGIN PRIVATE KEY-----\n" + folded(body(armor("", randomBytes(70))), 3) + "-----END\n+M\n+C4CAQAwBQ\n+YDK2VwBCIEIaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa")
+	f.Add("Priv\nateKey = \"" + strings.Repeat("aB3", 9) + "\" +\n\"" + strings.Repeat("aB3", 9) + "\" kty d: AGE-SECRET-KEY-1 <Modulus><P>")
+	f.Add("secret_access_key=gh\np_" + strings.Repeat("aB3cD4eF5\\n", 5))
 	f.Fuzz(func(t *testing.T, content string) {
 		require.Len(t, secrets.Mask(content), len(content))
 		require.True(t, secrets.Scan(content).KeepsKeysOf(secrets.Scan(content)))

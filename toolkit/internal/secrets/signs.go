@@ -18,14 +18,14 @@ var keySigns = []struct {
 }{
 	{'B', func(text []byte, at int) bool { return hasAt(text, at, "BEGIN") || isInHeader(text, at) }},
 	{'E', func(text []byte, at int) bool {
-		mayBePGP := hasAt(text, at-len("lFg"), "l") || hasAt(text, at-len("xVg"), "x")
+		mayBePGP := hasAt(text, at-len("lFg"), "l") || hasAt(text, at-len("xVg"), "x") || mayBePGPVersion(text, at)
 		return mayBePGP && isInHeader(text, at)
 	}},
-	{'M', func(text []byte, at int) bool { return isInHeader(text, at) || hasAt(text, at-1, "<Modulus>") }},
+	{'M', func(text []byte, at int) bool { return isInHeader(text, at) || startsPublicField(text, at) }},
 	{'V', func(text []byte, at int) bool { return isInKeyName(text, at) || isInEncodedMarker(text, at) }},
 	{'v', isInKeyName},
-	{'k', func(text []byte, at int) bool { return hasAt(text, at, "kty") }},
-	{'Y', func(text []byte, at int) bool { return hasAt(text, at-len("AGE-SECRET-KE"), ageStart) }},
+	{'k', startsPublicField},
+	{'A', startsAgeKey},
 }
 
 // findSigns returns the offsets of the signs of keys in text[from:], in order.
@@ -53,13 +53,31 @@ func hasAt(text []byte, at int, word string) bool {
 
 // isInKeyName is for the v of private_key, PrivKey, Private-Lines and the like.
 func isInKeyName(text []byte, at int) bool {
-	const lowerCase = 0x20
-	if at < len("pri") || text[at-1]|lowerCase != 'i' || text[at-2]|lowerCase != 'r' || text[at-3]|lowerCase != 'p' {
+	mayFollowJoint := hasAt(text, at, "vate") || hasAt(text, at, "VATE")
+	if !followsPri(text, at) && !mayFollowJoint {
 		return false
 	}
-	rest := bytes.ToLower(text[at:min(at+len("vate-lines"), len(text))])
+	rest, _ := unwrap(make([]byte, 0, len("vate-lines")), text, at)
+	rest = bytes.ToLower(rest)
 	return bytes.Contains(rest, []byte("key")) || bytes.Contains(rest, []byte("lines"))
 }
+
+// lowerCase is the bit that makes a letter small.
+const lowerCase = 0x20
+
+func followsPri(text []byte, at int) bool {
+	return at >= len("pri") && text[at-1]|lowerCase == 'i' && text[at-2]|lowerCase == 'r' && text[at-3]|lowerCase == 'p'
+}
+
+// startsPublicField is for the field that each JSON Web Key has, and each key in .NET's XML.
+func startsPublicField(text []byte, at int) bool {
+	if text[at] == 'k' {
+		return startsWord(text, at) && hasWordAt(text, at, "kty")
+	}
+	return hasWordAt(text, at, "Modulus>") || hasWordAt(text, at, "Modulus&gt;")
+}
+
+func startsAgeKey(text []byte, at int) bool { return hasWordAt(text, at, ageStart) }
 
 func isInEncodedMarker(text []byte, at int) bool {
 	return slices.ContainsFunc(encodedMarkers, func(encoded []byte) bool {

@@ -17,6 +17,7 @@ type Stream struct {
 	ShowKeys bool
 
 	startsInKey bool // the window of the current block does
+	hasJumped   bool // so startsInKey is a guess, which holds for one window
 	masked      []byte
 
 	// Windows overlap, so the signs in the first searched bytes of this one are kept from those before.
@@ -44,19 +45,22 @@ func (s *Stream) JumpBetweenKeys(source io.Reader) {
 
 func (s *Stream) restart(startsInKey bool) {
 	s.startsInKey = startsInKey
+	s.hasJumped = startsInKey
 	s.signs = s.signs[:0]
 	s.searched = 0
 }
 
 // IsBetweenKeys reports whether a text can be cut in the middle of around, which has [text.BehindBytes] on each side, and no key with it.
 func IsBetweenKeys(around []byte) bool {
-	return !hasFullLinesThroughout(around[:text.BehindBytes]) && len(findKeys(around, findSigns(around, 0), false)) == 0
+	return !mayLieInKey(around[:text.BehindBytes]) && len(findKeys(around, findSigns(around, 0), false)) == 0
 }
 
 // Next returns the next block as it is stored. What is shown or matched must come from [Stream.Masked].
 func (s *Stream) Next() ([]byte, error) {
 	window, _, end := s.Window()
 	if nextStart := end - text.BehindBytes; nextStart > 0 && !s.Done() && !s.ShowKeys {
+		s.startsInKey = s.startsInKey && !s.hasJumped
+		s.hasJumped = false
 		s.startsInKey = s.isInKey(window, nextStart)
 	}
 	block, err := s.Stream.Next()
@@ -88,21 +92,32 @@ func (s *Stream) findKeys() []key {
 
 func (s *Stream) isInKey(window []byte, offset int) bool {
 	// Only a key that goes on from offset to the next block matters.
-	if !hasFullLinesThroughout(window[offset : offset+text.BehindBytes]) {
+	if !mayLieInKey(window[offset : offset+text.BehindBytes]) {
 		return false
 	}
 	return slices.ContainsFunc(s.findKeys(), func(k key) bool { return k.start < offset && offset < k.end() })
 }
 
-// hasFullLinesThroughout reports whether part could lie within one large key.
-func hasFullLinesThroughout(part []byte) bool {
+// mayLieInKey reports whether part could lie within one large key: it has full lines or random ones throughout.
+func mayLieInKey(part []byte) bool {
 	const step = 2 * maxPreambleBytes
 	for at := 0; at+2*step <= len(part); at += step {
-		if nextRun(part[at:at+step], 0, mayBeInToken, fullLine) == step {
+		sample := part[at : at+step]
+		if nextRun(sample, 0, mayBeInToken, fullLine) == step && !isMostlyBase64(sample) {
 			return false
 		}
 	}
 	return true
+}
+
+// isMostlyBase64 counts letters that are as common as any in base64, and rare in all else.
+func isMostlyBase64(sample []byte) bool {
+	const mostBytesToOne = 50 // base64 alone has 11
+	count := 0
+	for _, rare := range []byte("JQZjqz") {
+		count += bytes.Count(sample, []byte{rare})
+	}
+	return mostBytesToOne*count >= len(sample)
 }
 
 // Masked returns the block that Next returned, with its keys and API tokens blotted out, and whether it had any.
@@ -127,21 +142,29 @@ func (s *Stream) MaskedFor(nextRead func(from int) int) (block []byte, hasKey bo
 	return s.masked[start:end], true
 }
 
-// findAPITokens searches a stretch of whole lines from each line that will be read.
+// findAPITokens searches a stretch of whole lines from each line that will be read, and as far around it as a wrapped token can reach.
 func (s *Stream) findAPITokens(nextRead func(from int) int) []key {
-	const leastStretchBytes = 2 << 10
+	const leastStretchBytes = 1 << 10
 	window, start, end := s.Window()
 	var keys []key
-	for to := start; to < end; {
-		at := start + nextRead(to-start)
+	searched := max(start-maxAPITokenBytes, 0)
+	for settled := start; settled < end; {
+		at := start + nextRead(settled-start)
 		if at == end {
 			break
 		}
-		from := max(bytes.LastIndexByte(window[:at], '\n')+1, start-maxAPITokenBytes)
-		to = min(at+leastStretchBytes, len(window))
-		rest, _, _ := bytes.Cut(window[to:], []byte("\n"))
-		to = min(to+len(rest)+1, len(window))
-		keys = append(keys, apiTokens(window[:to], from)...)
+		lineStart := bytes.LastIndexByte(window[:at], '\n') + 1
+		from := max(lineStart-maxWrappedBytes-leastRunBytes, searched)
+		settled = lineEnd(window, at+leastStretchBytes)
+		searched = lineEnd(window, settled+maxWrappedBytes)
+		keys = append(keys, apiTokens(window, from, searched)...)
 	}
 	return keys
+}
+
+// lineEnd returns where the line after the one at an offset starts, or len(text).
+func lineEnd(text []byte, at int) int {
+	at = min(at, len(text))
+	rest, _, _ := bytes.Cut(text[at:], []byte("\n"))
+	return min(at+len(rest)+1, len(text))
 }

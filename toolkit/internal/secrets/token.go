@@ -58,8 +58,17 @@ func startsWord(text []byte, at int) bool {
 	if at == 0 || isAlphanumeric[text[at-1]] == 0 {
 		return true
 	}
-	endsColour := text[at-1] == 'm' && bytes.HasSuffix(bytes.TrimRight(text[:at-1], digits+";"), []byte(colourStart))
-	return hasAt(text, at-2, `\`) || hasAt(text, at-len("%00"), "%") || hasAt(text, at-len(`\u0000`), `\u`) || endsColour
+	switch text[at-1] {
+	case 'm', 'K':
+		if bytes.HasSuffix(bytes.TrimRight(text[:at-1], digits+";"), []byte("[")) { // a colour code
+			return true
+		}
+	case 'D':
+		if hasAt(text, at-len("=3D"), "=3D") { // the = of a mail
+			return true
+		}
+	}
+	return hasAt(text, at-2, `\`) || hasAt(text, at-len("%00"), "%") || hasAt(text, at-len(`\u0000`), `\u`)
 }
 
 // nextLongToken returns the first long token in text[from:].

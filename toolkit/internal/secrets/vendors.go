@@ -9,9 +9,9 @@ var vendorShapes = []struct{ prefixes, secret string }{
 	{"github_pat_", `\w{82,}`},
 	{"glpat- gldt- glrt- glptt- gloas- glsoat- glagent- glcbt-", `[\w-]{20,}(?:(?:\.[0-9a-z]{2})?\.[0-9a-z]{9}\b)?`}, // GitLab
 	{"xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xapp-", `\d+-[[:alnum:]-]{18,}`},                                           // Slack
-	{"hooks.slack.com/services/", `T\w+/B\w+/[[:alnum:]]{24,}`},
+	{`hooks.slack.com/services/ hooks.slack.com\/services\/`, `T\w+\\?/B\w+\\?/[[:alnum:]]{24,}`},
 	{"sk_live_ rk_live_", `[[:alnum:]]{24,}`}, // Stripe
-	{"whsec_", `[[:alnum:]+/]{32,}=*`},
+	{"whsec_", `(?:[[:alnum:]+]|\\?/){32,}=*`},
 	{"sk-proj- sk-svcacct- sk-admin- sk-", `[\w-]{20,80}T3BlbkFJ[\w-]{20,}`},    // OpenAI
 	{"sk-ant-api03- sk-ant-admin01- sk-ant-oat01- sk-ant-ort01-", `[\w-]{80,}`}, // Anthropic
 	{"sk-or-v1- dop_v1_ doo_v1_ dor_v1_ sntryu_", `[0-9a-f]{64,}`},              // OpenRouter, DigitalOcean, Sentry
@@ -28,7 +28,7 @@ var vendorShapes = []struct{ prefixes, secret string }{
 
 var (
 	// awsLabel ends the text before an AWS secret key, which has no prefix.
-	awsLabel = regexp.MustCompile(`(?i)(?:secret[_. -]?access|aws[_. -]?secret)[_. -]?key(?:\W|\\[nrt]|value|string|default)+$`)
+	awsLabel = regexp.MustCompile(`(?i)(?:secret[_. -]?access|aws[_. -]?secret)[_. -]?key(?:\W|\\[nrt]|=3D|value|str(?:ing)?|default|none|aws)+$`)
 
 	// exampleSecret matches what people write in place of a secret, and no generator does.
 	exampleSecret = regexp.MustCompile(`(?i)example|placeholder|redacted|xxxxxxxx|0{12}|123456789|abcdefgh` +

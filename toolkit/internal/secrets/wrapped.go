@@ -24,8 +24,13 @@ var armorHeaders = regexp.MustCompile(`(?s)^.*(?:Proc-Type|DEK-Info|Version|Comm
 
 // wrappedKeys returns the keys that are found as columns, whatever the width of their lines.
 // It does not read again what is among the wide keys, from its first symbol to its END line.
-func wrappedKeys(text []byte, signs []int, wide []key) []key {
+func wrappedKeys(text []byte, signs []int, wide []key, startsInKey bool) []key {
 	var keys []key
+	if startsInKey {
+		if k, isKey := columnKey(text, 0, 0, math.MaxInt); isKey {
+			keys = append(keys, k)
+		}
+	}
 	from := 0
 	for _, sign := range signs {
 		if sign < from {
@@ -52,7 +57,6 @@ func wrappedKeys(text []byte, signs []int, wide []key) []key {
 }
 
 // framedKey returns the key whose BEGIN line has the sign, if it starts before limit.
-// That is all up to the END line, or else to the end of its column.
 func framedKey(text []byte, sign, limit int) (key, bool) {
 	from, isBegin := afterBeginLine(text, sign)
 	if !isBegin {
@@ -62,6 +66,12 @@ func framedKey(text []byte, sign, limit int) (key, bool) {
 	if isWideKeyNear {
 		from += len(armorHeaders.Find(text[from:limit]))
 	}
+	return columnKey(text, sign, from, limit)
+}
+
+// columnKey returns the key whose column starts soon after from, and before limit.
+// That is all up to the END line, or else to the end of the column.
+func columnKey(text []byte, start, from, limit int) (key, bool) {
 	c := longest(randomColumns(text, from, limit))
 	if c == nil {
 		return key{}, false
@@ -74,7 +84,7 @@ func framedKey(text []byte, sign, limit int) (key, bool) {
 	if !hasEndLine {
 		end = c.end()
 	}
-	return key{start: sign, tokens: tokensBetween(text, from, end, c.pieces), hasEndLine: hasEndLine}, true
+	return key{start: start, tokens: tokensBetween(text, from, end, c.pieces), hasEndLine: hasEndLine}, true
 }
 
 // bareKey returns the key whose header has the sign, if it starts before limit.
@@ -91,10 +101,23 @@ func bareKey(text []byte, sign, limit int) (key, bool) {
 		}
 	}
 	c := longest(columns)
-	if c == nil {
+	v := readValue(text, start, tokenAt, func(symbols []byte, next token) bool { return keyGoesOn(text, symbols, next) })
+	switch {
+	case startsKey(v.symbols) && (c == nil || v.end() > c.end()): // its lines are not set alike
+		return key{start: start, tokens: v.pieces}, true
+	case c == nil:
 		return key{}, false
 	}
 	return key{start: start, tokens: tokensBetween(text, start, c.end(), c.pieces)}, true
+}
+
+// keyGoesOn reports whether the next piece belongs to the key whose header starts symbols.
+func keyGoesOn(text, symbols []byte, next token) bool {
+	if length := derSymbols(symbols); length > 0 {
+		left := length - len(symbols) - len(bytes.TrimRight(next.symbols, "="))
+		return left == 0 || left > 0 && isRestOfValue(text, symbols, next)
+	}
+	return mayStartKey(symbols) && (len(symbols) < longToken || isRestOfValue(text, symbols, next))
 }
 
 // longest returns the column that ends last, or nil. One that has taken in other words ends too soon.

@@ -6,6 +6,7 @@ import (
 	"crypto/elliptic"
 	"crypto/rsa"
 	"crypto/x509"
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -132,6 +133,31 @@ func TestAKeyIsMaskedHoweverItIsWrapped(t *testing.T) {
 				shown.WriteString(masked[offsets[i]:][:len(lines[i])])
 			}
 			assert.Regexp(t, `^b?3?([*+/]|REDACTED)+$`, shown.String(), "%s:\n%s", name, masked)
+		}
+	}
+}
+
+func TestABarePGPKeyIsMaskedAfterAShortFirstLine(t *testing.T) {
+	cryptotest.SetGlobalRandom(t, 1)
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, c := range []struct{ private, public string }{
+		{"\x94\x58\x04\x6b\x00\x00\x00\x16\x09\x2b\x06\x01\x04\x01\xda\x47\x0f\x01", "\x98"},
+		{"\xc5\x58\x04\x5f\xff\xff\xff\x13\x08\x2a\x86\x48\xce\x3d\x03\x01\x07", "\xc6"},
+		{"\x95\x03\x98\x04\x6b\x00\x00\x00\x01\x08\x00", "\x99"},
+	} {
+		for _, name := range slices.Sorted(maps.Keys(layouts)) {
+			for first := 1; first < 5; first++ {
+				write := func(header string) (written, secret string) {
+					symbols := base64.RawStdEncoding.EncodeToString(append([]byte(header), randomBytes(300)...))
+					lines := wrap(random, symbols[first:], 64, 64)
+					written, _ = layouts[name].write(random, append([]string{symbols[:first]}, lines...))
+					return written, strings.Join(lines, " ")
+				}
+				written, secret := write(c.private)
+				assertHidden(t, fmt.Sprint(name, " ", first), written, secret)
+				written, _ = write(c.public + c.private[1:])
+				assert.Equal(t, written, secrets.Mask(written), name)
+			}
 		}
 	}
 }
