@@ -53,6 +53,7 @@ func (r *run) startTurn(latest *reply) {
 	r.steps = nil
 	r.turn = new(toolbelt.Turn)
 	r.started = 0
+	r.paused = false // Fantasy may be trying the step again
 }
 
 var errUnseenCall = errors.New("a call came from a model that the toolset does not wrap, so it is not known whether it was cut off; " +
@@ -146,9 +147,34 @@ func (r *run) finish(result *fantasy.AgentResult, err error) (*fantasy.AgentResu
 				paused.Results = append(paused.Results, *s.result)
 			}
 		}
+		if !canContinue(result, paused.Results) {
+			return result, errors.Join(err, errCannotPause)
+		}
 		return result, errors.Join(err, paused)
 	case err != nil:
 		return result, err
 	}
 	return result, r.err
+}
+
+var errCannotPause = errors.New("a call needs approval and has not run, but the agent cannot pause for it: " +
+	"another tool of the reply has failed, or has the same call id as one of the registry's")
+
+// canContinue reports whether [Continue] will find one place for each of results.
+func canContinue(run *fantasy.AgentResult, results []toolbelt.Result) bool {
+	if run == nil || len(run.Steps) == 0 {
+		return false
+	}
+	places := map[string]int{}
+	for _, message := range run.Steps[len(run.Steps)-1].Messages {
+		for _, content := range message.Content {
+			if part, ok := fantasy.AsMessagePart[fantasy.ToolResultPart](content); ok {
+				places[part.ToolCallID]++
+			}
+		}
+	}
+	for _, res := range results {
+		places[res.CallID]--
+	}
+	return !slices.ContainsFunc(results, func(res toolbelt.Result) bool { return places[res.CallID] != 0 })
 }
