@@ -38,7 +38,7 @@ func (r *Registry) CallAll(ctx context.Context, calls []Call) []Result {
 // CallAll's rules. One of them may pause the turn again.
 //
 // Resuming a turn twice, or in two places at once, runs nothing twice, and both
-// get the results of what ran. If calls differ from the paused turn's, nothing runs.
+// get the results of what ran. If calls differ from those that CallAll paused, nothing runs.
 func (r *Registry) ResumeAll(ctx context.Context, calls []Call, results []Result, decide func(Approval) Decision) []Result {
 	r.init()
 	t := r.newTurnRun(ctx, calls)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -90,6 +91,30 @@ func TestADenialCountsWhateverElseStopsTheCall(t *testing.T) {
 			assert.Empty(t, s.ran())
 		})
 	}
+}
+
+func TestADenialCountsWhileAnotherTurnsJobHasTheKey(t *testing.T) {
+	inBubble(t, "which then fails", func(t *testing.T, s *shop) {
+		var runs atomic.Int32
+		failSlowly := func(context.Context) (any, error) {
+			runs.Add(1)
+			time.Sleep(10 * time.Second)
+			return nil, toolbelt.Errorf("declined")
+		}
+		reg := registry(t, with(parking), named("charge", failSlowly, toolbelt.Destructive(), toolbelt.Idempotent(), toolbelt.Background(time.Second)))
+		park := func(id string) storedTurn {
+			calls := keyedTurn("charge")
+			calls[0].ID = id
+			return storedTurn{calls, reg.CallAll(t.Context(), calls)}
+		}
+		first, second := park("first"), park("second")
+		require.NotEmpty(t, reg.ResumeAll(t.Context(), first.Calls, first.Results, approveAll)[0].Job)
+		reg.ResumeAll(t.Context(), second.Calls, second.Results, denyAll)
+		time.Sleep(time.Minute)
+
+		assert.Equal(t, "denied", statusesOf(reg.ResumeAll(t.Context(), second.Calls, second.Results, approveAll)))
+		assert.EqualValues(t, 1, runs.Load())
+	})
 }
 
 func TestADenialBindsNoOtherCallerKeyOrTool(t *testing.T) {

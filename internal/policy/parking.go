@@ -224,6 +224,8 @@ func (k *Ticket) Conclude(ctx context.Context, b *Batch, keyWasRead bool, v *ans
 		return out
 	case k.refusal != nil && (!keyWasRead || mayStartLater(&out)): // a denial counts, whatever else stopped the call
 		return k.refusal(ctx, v)
+	case k.refusal != nil && out.Job != "": // the job is another call's, and may yet free the key
+		k.refusal(ctx, v)
 	}
 	return k.stillParked(out)
 }
