@@ -364,10 +364,20 @@ func TestALinkToLockedSecretsCountsOnlyIfTheyMayBeShown(t *testing.T) {
 	const body = `{"lines":[{"to":{"city":"Oslo"}}],"note":"Hi {name}"}`
 	assert.Equal(t, body, resultOf(t, linkedOrder{json.RawMessage(body), service}).Text)
 
-	res := resultOf(t, linkedRoster{service})
-	assert.True(t, res.Unshown)
-	assert.NotContains(t, res.Text, "tok-123456789")
+	for _, value := range []any{linkedRoster{service}, firstOfRoster{service}} {
+		res := resultOf(t, value)
+		assert.True(t, res.Unshown)
+		assert.NotContains(t, res.Text, "tok-123456789")
+	}
 }
+
+type firstOfRoster struct{ service *roster }
+
+func (f firstOfRoster) ResultText() string { return fmt.Sprint(f.service.accounts[0]) }
+
+type printedKeys map[accountKey]int
+
+func (k printedKeys) ResultText() string { return fmt.Sprint(map[accountKey]int(k)) }
 
 type accountKey account
 
@@ -379,6 +389,7 @@ func (s *liveSettings) ResultText() string { return fmt.Sprint(s.current.Load())
 
 func TestSecretFieldsInAKeyOrAnAtomicPointer(t *testing.T) {
 	assert.Equal(t, `{"ann:[redacted]":1}`, resultOf(t, map[accountKey]int{{"ann", "tok-123456789"}: 1}).Text)
+	assert.Equal(t, "map[{ann [redacted]}:1]", resultOf(t, printedKeys{{"ann", "tok-123456789"}: 1}).Text)
 
 	settings := new(liveSettings)
 	assert.Equal(t, "<nil>", resultOf(t, settings).Text)

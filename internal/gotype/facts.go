@@ -190,8 +190,10 @@ func search(t reflect.Type, test test, seen map[reflect.Type]bool) bool {
 		return holds
 	}
 	switch t.Kind() {
-	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+	case reflect.Pointer, reflect.Slice, reflect.Array:
 		return search(t.Elem(), test, seen)
+	case reflect.Map:
+		return search(t.Key(), test, seen) || search(t.Elem(), test, seen)
 	case reflect.Struct:
 		for f := range t.Fields() {
 			if search(f.Type, test, seen) {

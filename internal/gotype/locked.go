@@ -1,6 +1,7 @@
 package gotype
 
 import (
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -23,8 +24,8 @@ func (x *Index) SecretsPrinted(v reflect.Value, text string) ([]string, error) {
 		}
 	}
 	if c.locked != nil {
-		return nil, fmt.Errorf("%s prints itself, and keeps secrets in a %s beside a lock, where they cannot be found; "+
-			"return a copy that has no lock", v.Type(), c.locked)
+		return nil, fmt.Errorf("%s prints itself, and keeps secrets in a %s beside a lock, an atomic or a channel, "+
+			"where they cannot be found; return a copy that has no lock or the like", v.Type(), c.locked)
 	}
 	return c.found, nil
 }
@@ -45,16 +46,23 @@ func (c *collector) noteLocked(t reflect.Type, at position) {
 	}
 }
 
-// printedByFmt matches a map, or a list of structs, as fmt writes one.
-var printedByFmt = regexp.MustCompile(`map\[|\[\{[^"}\s]`)
+// What fmt writes for a struct or a map. In JSON, a lone brace within a string is more likely a part of that.
+var (
+	printedInText = regexp.MustCompile(`map\[|\{[^"}\s]`)
+	printedInJSON = regexp.MustCompile(`map\[|\[\{[^"}\s]`)
+)
 
 // mayShow reports whether text may hold the list or map t: as fmt writes it, or with the name of a secret field.
 func (x *Index) mayShow(text string, t reflect.Type) bool {
-	if printedByFmt.MatchString(text) {
+	printed := printedInText
+	if json.Valid([]byte(text)) {
+		printed = printedInJSON
+	}
+	if printed.MatchString(text) {
 		return true
 	}
 	if !x.Of(t).HoldsSecrets() { // it is a secret as a whole, so its items have no name to go by
-		return strings.Count(text, "{")+strings.Count(text, "[") > 1
+		return strings.Contains(text, "[") || t.Kind() == reflect.Map && strings.Contains(text, "{")
 	}
 	text = strings.ToLower(text)
 	namesSecret := func(t reflect.Type) (holds, lookInside bool) {

@@ -146,6 +146,10 @@ func (c *collector) walkItems(v reflect.Value, at position) {
 	for key, item := range v.Seq2() {
 		if isSet {
 			item = key
+		} else if v.Kind() == reflect.Map {
+			inKey := at
+			inKey.secret = false // a secret map's keys are names, but a key may have a secret field
+			c.walk(key, inKey)
 		}
 		c.walk(item, at)
 	}
