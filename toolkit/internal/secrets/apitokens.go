@@ -154,18 +154,23 @@ func isRestOfAPIToken(t token) bool {
 // awsSecret returns the AWS secret key that starts in text[from:to], after its name.
 func awsSecret(text []byte, from, to int) (value, bool) {
 	around := text[max(from-maxAWSLabelBytes, 0):to]
-	if !bytes.Contains(around, []byte("cret")) && !bytes.Contains(around, []byte("CRET")) { // nearly every run is settled here
+	if !slices.ContainsFunc(awsLabelParts, func(part []byte) bool { return bytes.Contains(around, part) }) { // nearly every run is settled here
 		return value{}, false
 	}
 	hasRoom := func(symbols []byte, next token) bool { return len(symbols)+len(next.symbols) <= awsSecretSymbols }
 	for t, found := nextToken(text[:to], from); found; t, found = nextToken(text[:to], t.end) {
 		v := readValue(text[:min(t.start+maxWrappedBytes, len(text))], t.start, tokenAt, hasRoom)
 		isShaped := len(v.symbols) == awsSecretSymbols && !isHexadecimal(v.symbols)
-		if isShaped && awsLabel.Match(text[max(t.start-maxAWSLabelBytes, 0):t.start]) {
+		if isShaped && followsAWSLabel(text, t.start) {
 			return v, true
 		}
 	}
 	return value{}, false
+}
+
+func followsAWSLabel(text []byte, at int) bool {
+	before, _ := unwrap(make([]byte, 0, maxAWSLabelBytes), text[:at], max(at-maxAWSLabelBytes, 0))
+	return awsLabel.Match(before)
 }
 
 // isExample reports whether a person made a secret up: it says so, or it has too few different symbols.

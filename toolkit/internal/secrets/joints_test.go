@@ -62,15 +62,15 @@ func (s sample) write(random *rand.Rand) (written string, isSecret []bool) {
 	return written, isSecret
 }
 
-// assertMaskedAtEachCut puts each joint at each place of a sample, from an offset on.
-func assertMaskedAtEachCut(t *testing.T, s sample, from int, joints []string) {
+// assertMaskedAtEachCut puts each joint at each place of a sample.
+func assertMaskedAtEachCut(t *testing.T, s sample, joints []string) {
 	t.Helper()
 	const after = "\nlast = connect(first, timeout)\n"
 	const mostShown = 3 // a last piece so short may be taken for a word
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, joint := range joints {
 		written, isSecret := s.write(random)
-		for cut := from; cut < len(written); cut++ {
+		for cut := 1; cut < len(written); cut++ {
 			masked := secrets.Mask(written[:cut] + joint + written[cut:] + after)
 			require.True(t, strings.HasSuffix(masked, after), masked)
 			joined := masked[:cut] + masked[cut+len(joint):]
@@ -87,13 +87,12 @@ func assertMaskedAtEachCut(t *testing.T, s sample, from int, joints []string) {
 
 func TestASecretIsMaskedWhereverItsLineIsBroken(t *testing.T) {
 	for _, s := range keySamples {
-		assertMaskedAtEachCut(t, s, 1, slices.Concat(joints, statementJoints))
+		assertMaskedAtEachCut(t, s, slices.Concat(joints, statementJoints))
 	}
 	for _, s := range tokenSamples {
-		assertMaskedAtEachCut(t, s, 1, joints)
+		assertMaskedAtEachCut(t, s, joints)
 	}
-	const awsName = "aws_secret_access_key = "
-	assertMaskedAtEachCut(t, sample{awsName + "@", "<b40>"}, len(awsName)+1, joints)
+	assertMaskedAtEachCut(t, sample{"aws_secret_access_key = @", "<b40>"}, joints)
 }
 
 func TestASecretInAMailIsMasked(t *testing.T) {

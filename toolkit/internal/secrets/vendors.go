@@ -1,6 +1,9 @@
 package secrets
 
-import "regexp"
+import (
+	"bytes"
+	"regexp"
+)
 
 // vendorShapes has the API tokens that name themselves: their prefixes, which stay visible, and the secret after them.
 // Keys that are meant to be published, such as Stripe's pk_live_ and Google's AIza, are not here.
@@ -28,7 +31,9 @@ var vendorShapes = []struct{ prefixes, secret string }{
 
 var (
 	// awsLabel ends the text before an AWS secret key, which has no prefix.
-	awsLabel = regexp.MustCompile(`(?i)(?:secret[_. -]?access|aws[_. -]?secret)[_. -]?key(?:\W|\\[nrt]|=3D|value|str(?:ing)?|default|none|aws)+$`)
+	awsLabel = regexp.MustCompile(`(?i)(?:secret[_. -]?access|aws[_. -]?secret)[_. -]?key(?:\W|\\[nrt]|=3D|value|str(?:ing)?|default|none|aws)*$`)
+	// awsLabelParts are found faster. A line break can cut only one of them.
+	awsLabelParts = bytes.Fields([]byte("cret CRET ss_k SS_K ssKey"))
 
 	// exampleSecret matches what people write in place of a secret, and no generator does.
 	exampleSecret = regexp.MustCompile(`(?i)example|placeholder|redacted|xxxxxxxx|0{12}|123456789|abcdefgh` +
