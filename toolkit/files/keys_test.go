@@ -205,3 +205,18 @@ func TestNoChangeHarmsOrUncoversAnAPIToken(t *testing.T) {
 	showing, _ := open(t, files.Config{ShowSensitive: true}, map[string]string{"a.py": source})
 	assert.Contains(t, showing.OK(t, "read_file", args{"path": "a.py"}), token)
 }
+
+func TestAKeyThatWasAppendedInUTF16IsMasked(t *testing.T) {
+	key, secret := newKey(t)
+	token := strings.Repeat("aB3xY7kQ9", 4)
+	appended := strings.Join(strings.Split("token: ghp_"+token+"\n"+key+"the end\n", ""), "\x00") + "\x00"
+	tools, _ := open(t, files.Config{}, map[string]string{"build.log": strings.Repeat("a line of the log\n", 600) + appended})
+
+	for tool, call := range map[string]args{"read_file": {"start_line": 600}, "search_files": {"pattern": `\x00`}} {
+		call["path"] = "build.log"
+		text := strings.ReplaceAll(tools.OK(t, tool, call), "<U+0000>", "")
+		assert.Contains(t, text, "the end", tool)
+		assert.NotContains(t, text, token, tool)
+		assert.NotContains(t, text, secret, tool)
+	}
+}

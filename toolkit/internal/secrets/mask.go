@@ -29,7 +29,7 @@ type Masked struct {
 // Scan finds and masks the private keys and API tokens in text.
 func Scan(text string) Masked {
 	data := []byte(text)
-	keys := append(findKeys(data, findSigns(data, 0), false), apiTokens(data, 0, len(data))...)
+	keys := append(allKeys(data), keysInUTF16(data)...)
 	if len(keys) == 0 {
 		return Masked{Text: text}
 	}
@@ -44,6 +44,11 @@ func Scan(text string) Masked {
 	blot(data, keys)
 	masked.Text = string(data)
 	return masked
+}
+
+// allKeys returns the private keys and API tokens in a whole text.
+func allKeys(text []byte) []key {
+	return append(findKeys(text, findSigns(text, 0), false), apiTokens(text, 0, len(text))...)
 }
 
 // KeepsKeysOf reports whether every key and API token of an earlier text is also in m, whole and still masked.

@@ -134,6 +134,7 @@ func (s *Stream) MaskedFor(nextRead func(from int) int) (block []byte, hasKey bo
 	}
 	keys := slices.DeleteFunc(s.findKeys(), func(k key) bool { return len(k.tokens) == 0 })
 	keys = append(keys, s.findAPITokens(nextRead)...)
+	keys = append(keys, keysInUTF16(window)...)
 	if len(keys) == 0 {
 		return window[start:end], false
 	}
