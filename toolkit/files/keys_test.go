@@ -212,7 +212,7 @@ func TestAKeyThatWasAppendedInUTF16IsMasked(t *testing.T) {
 	appended := strings.Join(strings.Split("token: ghp_"+token+"\n"+key+"the end\n", ""), "\x00") + "\x00"
 	tools, _ := open(t, files.Config{}, map[string]string{"build.log": strings.Repeat("a line of the log\n", 600) + appended})
 
-	for tool, call := range map[string]args{"read_file": {"start_line": 600}, "search_files": {"pattern": `\x00`}} {
+	for tool, call := range map[string]args{"read_file": {"start_line": 600}, "search_files": {"pattern": `\x00`, "regex": true}} {
 		call["path"] = "build.log"
 		text := strings.ReplaceAll(tools.OK(t, tool, call), "<U+0000>", "")
 		assert.Contains(t, text, "the end", tool)
