@@ -200,20 +200,26 @@ func (askColour) InvokableRun(ctx context.Context, args string, _ ...tool.Option
 	return colour + " " + saved, nil
 }
 
+// paintUntilAsked runs a reply that paints and ships, up to the interrupt of the imported tool.
+func paintUntilAsked(t *testing.T, newRun newPausable, args string, needsApproval bool) (*adaptertest.Shop, pausable, []*adk.InterruptCtx) {
+	var effect toolbelt.Option
+	if needsApproval {
+		effect = toolbelt.Destructive()
+	}
+	shop := adaptertest.NewShop(t)
+	require.NoError(t, shop.Add(eino.Import(t.Context(), askColour{}, effect)))
+	run := newRun(shop.Registry, adaptertest.ReplyOf("paint", args, "ship", `{}`))
+	interrupts := run.start()
+	if needsApproval {
+		interrupts = run.resume(decide(t, interrupts, toolbelt.Approve()))
+	}
+	return shop, run, interrupts
+}
+
 func TestAnImportedToolKeepsItsInterrupt(t *testing.T) {
 	eachPausable(t, func(t *testing.T, newRun newPausable) {
 		for _, needsApproval := range []bool{false, true} {
-			var effect toolbelt.Option
-			if needsApproval {
-				effect = toolbelt.Destructive()
-			}
-			shop := adaptertest.NewShop(t)
-			require.NoError(t, shop.Add(eino.Import(t.Context(), askColour{}, effect)))
-			run := newRun(shop.Registry, adaptertest.ReplyOf("paint", `{"coats":"2"}`, "ship", `{}`))
-			interrupts := run.start()
-			if needsApproval {
-				interrupts = run.resume(decide(t, interrupts, toolbelt.Approve()))
-			}
+			shop, run, interrupts := paintUntilAsked(t, newRun, `{"coats":"2"}`, needsApproval)
 			assert.Empty(t, shop.Ran())
 			assert.Empty(t, run.resume(chooseRed(t, interrupts)))
 			assert.Equal(t, []string{`red {"coats":2}`, "ship is done"}, run.server.Results())

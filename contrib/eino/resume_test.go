@@ -120,17 +120,7 @@ func chooseRed(t *testing.T, interrupts []*adk.InterruptCtx) map[string]any {
 func TestAnImportedToolsInterruptIsOnlyForItsCaller(t *testing.T) {
 	eachPausable(t, func(t *testing.T, newRun newPausable) {
 		for _, needsApproval := range []bool{false, true} {
-			var effect toolbelt.Option
-			if needsApproval {
-				effect = toolbelt.Destructive()
-			}
-			shop := adaptertest.NewShop(t)
-			require.NoError(t, shop.Add(eino.Import(t.Context(), askColour{}, effect)))
-			run := newRun(shop.Registry, adaptertest.ReplyOf("paint", `{"coats":2}`, "ship", `{}`))
-			interrupts := run.start()
-			if needsApproval {
-				interrupts = run.resume(decide(t, interrupts, toolbelt.Approve()))
-			}
+			shop, run, interrupts := paintUntilAsked(t, newRun, `{"coats":2}`, needsApproval)
 			red := chooseRed(t, interrupts)
 
 			require.ErrorContains(t, run.failAs("eve", red), "another caller")

@@ -57,14 +57,19 @@ func TestElicitApproves(t *testing.T) {
 	})
 }
 
-func TestAKeyedCallIsApprovedAndRunsOnce(t *testing.T) {
-	var runs atomic.Int32
+// serveWithKeys gives all calls to one tool the same idempotency key.
+func serveWithKeys(t *testing.T, reg *toolbelt.Registry) (url string) {
 	byTicket := func(_ context.Context, c toolbelt.Call) string { return "ticket-42/" + c.Name }
-	url := serveHTTP(t, registry(t, wipeTool(&runs)), mcp.HTTPOptions{Authenticate: func(next http.Handler) http.Handler {
+	return serveHTTP(t, reg, mcp.HTTPOptions{Authenticate: func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			next.ServeHTTP(w, r.WithContext(adapt.WithKeys(r.Context(), byTicket)))
 		})
 	}})
+}
+
+func TestAKeyedCallIsApprovedAndRunsOnce(t *testing.T) {
+	var runs atomic.Int32
+	url := serveWithKeys(t, registry(t, wipeTool(&runs)))
 	opts, asked := answering(yes, nil)
 	for _, version := range []string{withSessions, sessionless} {
 		session := dial(t, &sdk.StreamableClientTransport{Endpoint: url}, version, opts)
@@ -76,12 +81,7 @@ func TestAKeyedCallIsApprovedAndRunsOnce(t *testing.T) {
 
 func TestARepeatFromAClientThatCannotAskIsToldSo(t *testing.T) {
 	var runs atomic.Int32
-	byTicket := func(context.Context, toolbelt.Call) string { return "ticket-42" }
-	url := serveHTTP(t, registry(t, wipeTool(&runs)), mcp.HTTPOptions{Authenticate: func(next http.Handler) http.Handler {
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			next.ServeHTTP(w, r.WithContext(adapt.WithKeys(r.Context(), byTicket)))
-		})
-	}})
+	url := serveWithKeys(t, registry(t, wipeTool(&runs)))
 	broken, _ := answering(nil, errors.New("no display"))
 	first := dial(t, &sdk.StreamableClientTransport{Endpoint: url}, withSessions, broken)
 	_, err := first.CallTool(t.Context(), &sdk.CallToolParams{Name: "wipe", Arguments: json.RawMessage(wipeArgs)})
