@@ -312,6 +312,11 @@ func IsNullable(t reflect.Type) bool {
 	return t.PkgPath() == "github.com/toolbelt/toolbelt" && strings.HasPrefix(t.Name(), "Nullable[")
 }
 
+// HasValue reports whether a toolbelt.Nullable is neither absent nor null.
+func HasValue(nullable reflect.Value) bool {
+	return nullable.Field(NullablePresent).Bool() && !nullable.Field(NullableNull).Bool()
+}
+
 // DefName returns a name for t under $defs that is not taken. It holds no
 // package path or bracket, which would break a $ref.
 func DefName(t reflect.Type, taken func(string) bool) string {

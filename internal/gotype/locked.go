@@ -70,16 +70,20 @@ func (x *Index) mayShow(text string, t reflect.Type) bool {
 			return false, true
 		}
 		for f := range t.Fields() {
-			inJSON, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-			isNamed := strings.Contains(text, strings.ToLower(f.Name)) ||
-				inJSON != "" && inJSON != "-" && strings.Contains(text, strings.ToLower(inJSON))
-			if isNamed && IsSecret(x.Tag(t, f)) {
+			if IsSecret(x.Tag(t, f)) && hasNameOf(text, f) {
 				return true, false
 			}
 		}
 		return false, true
 	}
 	return search(t, namesSecret, map[reflect.Type]bool{})
+}
+
+// hasNameOf reports whether a text in lower case has the name of f, in Go or in JSON.
+func hasNameOf(text string, f reflect.StructField) bool {
+	inJSON, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+	hasOwnName := inJSON != "" && inJSON != "-"
+	return strings.Contains(text, strings.ToLower(f.Name)) || hasOwnName && strings.Contains(text, strings.ToLower(inJSON))
 }
 
 // pointsToGuarded reports whether the struct t links to one with a lock, which may guard t too.

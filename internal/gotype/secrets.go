@@ -121,12 +121,12 @@ func (c *collector) walkFields(v reflect.Value, at position) {
 		c.walk(loadAtomicPointer(v), at)
 		return
 	}
-	mayBorrowLock := c.isPrinted && pointsToGuarded(v.Type())
 	for f, value := range v.Fields() {
 		inner := at
 		inner.secret = at.secret || IsSecret(c.index.Tag(v.Type(), f))
 		inner.private = at.private || isPrivate(f)
-		inner.guarded = at.guarded || mayBorrowLock && !f.IsExported() && f.Type.Kind() == reflect.Map
+		isPrivateMap := !f.IsExported() && f.Type.Kind() == reflect.Map
+		inner.guarded = at.guarded || isPrivateMap && c.isPrinted && pointsToGuarded(v.Type())
 		c.walk(value, inner)
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/toolbelt/toolbelt/internal/gotype"
 	"github.com/toolbelt/toolbelt/internal/jsonx"
+	"github.com/toolbelt/toolbelt/internal/safetext"
 )
 
 // A writer appends one value of the type that it was built for.
@@ -156,19 +157,19 @@ func (r *Renderer) viaMethod(t reflect.Type, m method, fallback writer) writer {
 		text := m.call(e, receiver)
 		known := e.secrets
 		if holdsSecrets { // the method knows nothing of our tags
-			e.addSecrets(v, text)
+			e.secrets = e.withSecretsOf(v, text)
 		}
 		m.write(e, text)
 		e.secrets = known
 	}
 }
 
-// addSecrets adds those of v, whose own method has made text.
-func (e *encoder) addSecrets(v reflect.Value, text string) {
+// withSecretsOf returns the known secrets and those of v, whose own method has made text.
+func (e *encoder) withSecretsOf(v reflect.Value, text string) *safetext.Secrets {
 	e.fail(e.ctx.Err()) // values that point to each other are each walked whole
 	found, err := e.types.SecretsPrinted(v, text)
 	e.fail(err)
-	e.secrets = e.secrets.With(found...)
+	return e.secrets.With(found...)
 }
 
 func (e *encoder) marshalJSON(v reflect.Value) string {
@@ -227,7 +228,7 @@ func inLayout(layout *gotype.Layout, w writer) writer {
 func (r *Renderer) nullable(t reflect.Type) writer {
 	value := r.writerFor(t.Field(gotype.NullableValue).Type)
 	return func(e *encoder, v reflect.Value) {
-		if v.Field(gotype.NullablePresent).Bool() && !v.Field(gotype.NullableNull).Bool() {
+		if gotype.HasValue(v) {
 			value(e, v.Field(gotype.NullableValue))
 		} else {
 			e.null()
@@ -358,9 +359,7 @@ func (e *encoder) marshaledKey(k reflect.Value) string {
 	if !e.types.Of(k.Type()).MayHoldSecrets() {
 		return text
 	}
-	found, err := e.types.SecretsPrinted(k, text)
-	e.fail(err)
-	return e.secrets.With(found...).Scrub(text)
+	return e.withSecretsOf(k, text).Scrub(text)
 }
 
 type entry struct {

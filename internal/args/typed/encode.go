@@ -63,7 +63,7 @@ func (c *Checker) encode(n *node, v reflect.Value, depth int) (jsonx.Value, erro
 		}
 		return c.encode(n.elem, v.Elem(), depth)
 	case kindNullable:
-		if !v.Field(gotype.NullablePresent).Bool() || v.Field(gotype.NullableNull).Bool() {
+		if !gotype.HasValue(v) {
 			return jsonx.Value{}, nil
 		}
 		return c.encode(n.elem, v.Field(gotype.NullableValue), depth)

@@ -94,11 +94,8 @@ func orderUnknown(t reflect.Type) (mistake string) {
 
 // ruleNames returns the names of the rules on a field itself, and not on its items.
 func ruleNames(rules string) (names []string) {
-	for rule := range strings.FieldsFuncSeq(rules, isRuleSeparator) {
+	for _, rule := range rulesByLevel(rules)[0] {
 		name, _ := splitRule(rule)
-		if name == "dive" {
-			break
-		}
 		names = append(names, name)
 	}
 	return names

@@ -134,7 +134,8 @@ type field struct {
 	flatDefault  reflect.Value // valid when a copy of it shares no memory
 	needsFilling bool          // when absent, it still has defaults or rules inside
 
-	hasRulesInside bool // it is supplied, and holds a struct that has rules
+	hasRulesInside bool     // it is supplied, and holds a struct that has rules
+	mayBeZero      levelSet // set with hasRulesInside
 }
 
 // structRules is a struct, or a struct embedded in it, on which validator runs the

@@ -71,7 +71,7 @@ func (d *decoder) reportFailure(o *object, h *structRules, v reflect.Value, fail
 		return false
 	case f.node.kind == kindNullable && f.Owner == h.typ && !isConditional(tag):
 		nullable := v.FieldByName(f.GoName)
-		if !nullable.Field(gotype.NullablePresent).Bool() || nullable.Field(gotype.NullableNull).Bool() {
+		if !gotype.HasValue(nullable) {
 			return true
 		}
 	}

@@ -22,7 +22,13 @@ import (
 // A suppliedStruct is the rules of a struct type in a supplied value.
 type suppliedStruct struct {
 	rules []*structRules
-	inner []reflect.StructField // the fields that lead to further rules
+	inner []innerField
+}
+
+// An innerField is one that leads to further rules.
+type innerField struct {
+	reflect.StructField
+	mayBeZero levelSet
 }
 
 // hide keeps a host-supplied field out of the schema.
@@ -44,6 +50,7 @@ func (c *compiler) hide(o *object, f *field, supplied reflect.Type, site string)
 	}
 	f.hasRulesInside = looksInside(f.Tag) && c.leadsToRules(supplied, map[reflect.Type]bool{})
 	if f.hasRulesInside {
+		f.mayBeZero = levelsThatMayBeZero(f.Tag)
 		c.compileSupplied(structIn(supplied), site)
 	}
 }
@@ -187,7 +194,7 @@ func (c *compiler) compileSupplied(t reflect.Type, site string) {
 			}
 		}
 		if looksInside(f.Tag) && c.leadsToRules(f.Type, map[reflect.Type]bool{}) {
-			s.inner = append(s.inner, f)
+			s.inner = append(s.inner, innerField{f, levelsThatMayBeZero(f.Tag)})
 			c.compileSupplied(structIn(f.Type), site)
 		}
 	}
@@ -207,7 +214,7 @@ func (d *decoder) supply(o *object, p unsafe.Pointer) bool {
 			continue
 		}
 		check := suppliedCheck{ctx: d.ctx, checker: d.checker, seen: map[variable]bool{}}
-		if failure := check.firstFailure(v, f.Tag, 0); failure != nil {
+		if failure := check.firstFailure(v, f.mayBeZero, 0); failure != nil {
 			d.err = fmt.Errorf(`in the supplied argument %s, %s breaks its rule %q; if such rules are not meant for it, tag %s validate:"-"`,
 				f.Name, failure.StructNamespace(), tagOf(failure), f.GoName)
 			return false
@@ -216,16 +223,20 @@ func (d *decoder) supply(o *object, p unsafe.Pointer) bool {
 	return true
 }
 
-// excusesZero reports whether a field's tag lets a value at this level be zero. The field's items are at level 1.
-func excusesZero(tag reflect.StructTag, level int) bool {
-	return slices.ContainsFunc(ruleTags, func(key string) bool {
-		levels := rulesByLevel(tag.Get(key))
-		if level >= len(levels) || len(levels[level]) == 0 {
-			return false
+// A levelSet has levels of a field's value: 0 is the value, 1 its items, and so on.
+type levelSet map[int]bool
+
+// levelsThatMayBeZero returns those at which a field's tag excuses a zero value from the rules inside it.
+func levelsThatMayBeZero(tag reflect.StructTag) levelSet {
+	excused := levelSet{}
+	for _, key := range ruleTags {
+		for level, rules := range rulesByLevel(tag.Get(key)) {
+			if len(rules) > 0 && (rules[0] == "omitempty" || rules[0] == "omitzero") {
+				excused[level] = true
+			}
 		}
-		first := levels[level][0]
-		return first == "omitempty" || first == "omitzero"
-	})
+	}
+	return excused
 }
 
 // A suppliedCheck is one pass over a supplied value.
@@ -242,20 +253,20 @@ type variable struct {
 	length  int
 }
 
-// firstFailure checks v, which is at this level of a field that has this tag.
-func (c *suppliedCheck) firstFailure(v reflect.Value, tag reflect.StructTag, level int) validator.FieldError {
+// firstFailure checks v, which is at this level of its field.
+func (c *suppliedCheck) firstFailure(v reflect.Value, mayBeZero levelSet, level int) validator.FieldError {
 	switch {
-	case excusesZero(tag, level) && v.IsZero():
+	case mayBeZero[level] && v.IsZero():
 		return nil
 	case v.Kind() == reflect.Struct:
 		return c.inStruct(v)
 	case v.Kind() != reflect.Array && (v.IsNil() || c.revisits(v)):
 		return nil
 	case v.Kind() == reflect.Pointer:
-		return c.behindPointer(v.Elem(), tag, level)
+		return c.behindPointer(v.Elem(), mayBeZero, level)
 	}
 	for _, item := range v.Seq2() {
-		if failure := c.firstFailure(item, tag, level+1); failure != nil {
+		if failure := c.firstFailure(item, mayBeZero, level+1); failure != nil {
 			return failure
 		}
 	}
@@ -263,17 +274,17 @@ func (c *suppliedCheck) firstFailure(v reflect.Value, tag reflect.StructTag, lev
 }
 
 // behindPointer checks a value that was given, so that its being zero is no excuse.
-func (c *suppliedCheck) behindPointer(v reflect.Value, tag reflect.StructTag, level int) validator.FieldError {
+func (c *suppliedCheck) behindPointer(v reflect.Value, mayBeZero levelSet, level int) validator.FieldError {
 	if v.Kind() == reflect.Struct {
 		return c.inStruct(v)
 	}
-	return c.firstFailure(v, tag, level)
+	return c.firstFailure(v, mayBeZero, level)
 }
 
 // isEmptyWrapper reports whether the struct v stands for a value that is absent or null.
 func (c *suppliedCheck) isEmptyWrapper(v reflect.Value) bool {
 	if gotype.IsNullable(v.Type()) {
-		return !v.Field(gotype.NullablePresent).Bool() || v.Field(gotype.NullableNull).Bool()
+		return !gotype.HasValue(v)
 	}
 	conversion := c.checker.types.Of(v.Type()).Conversion
 	if conversion == nil || !conversion.IsBuiltIn || !conversion.Optional {
@@ -310,7 +321,7 @@ func (c *suppliedCheck) inStruct(v reflect.Value) validator.FieldError {
 	}
 	for _, f := range s.inner {
 		inner := reflect.NewAt(f.Type, v.FieldByIndex(f.Index).Addr().UnsafePointer()).Elem() // it may be embedded and unexported
-		if failure := c.firstFailure(inner, f.Tag, 0); failure != nil {
+		if failure := c.firstFailure(inner, f.mayBeZero, 0); failure != nil {
 			return failure
 		}
 	}
