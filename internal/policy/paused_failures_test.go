@@ -181,6 +181,26 @@ func TestATurnDoesNotStayPausedOnALimitThatWillNotPass(t *testing.T) {
 	})
 }
 
+func TestAnApprovedCallThatWasStoppedStaysStoppedInItsTurn(t *testing.T) {
+	for _, status := range []toolbelt.Status{toolbelt.StatusDenied, toolbelt.StatusInvalid} {
+		for name, calls := range map[string][]toolbelt.Call{"no key": turnOf("charge ship"), "a key": keyedTurn("charge ship")} {
+			inBubble(t, status.String()+", "+name, func(t *testing.T, s *shop) {
+				stopping := s.replica(toolbelt.Use(func(toolbelt.Handler) toolbelt.Handler {
+					return func(context.Context, *toolbelt.Request) toolbelt.Result { return toolbelt.Result{Status: status} }
+				}))
+				paused := s.replica().CallAll(t.Context(), calls)
+				for _, reg := range []*toolbelt.Registry{stopping, s.replica()} {
+					assert.Equal(t, status.String()+" skipped", statusesOf(reg.ResumeAll(t.Context(), calls, paused, approveAll)))
+				}
+				assert.Empty(t, s.ran())
+
+				res := s.replica().Resume(t.Context(), *paused[0].Parked, toolbelt.Approve())
+				assert.Equal(t, "charge done", res.Text, "the approval is not used up")
+			})
+		}
+	}
+}
+
 func TestAWriteBehindAPauseMayBeSuppliedAClient(t *testing.T) {
 	type input struct {
 		Client *http.Client `json:"client"`

@@ -27,8 +27,8 @@ func (t *Tool) Reconcile(ctx context.Context, c *Call, out *answer.Outcome) {
 	case mayHaveRun:
 		c.Voice.CalledBefore(out)
 	}
-	isBehindThePause := c.TurnKey != "" && c.Ticket == nil && t.Store != nil
-	if !isBehindThePause || out.IsHeld() || !c.standsForItsTurn(ctx, out) {
+	isInResumedTurn := c.TurnKey != "" && t.Store != nil
+	if !isInResumedTurn || out.IsHeld() || !c.standsForItsTurn(ctx, out) {
 		return
 	}
 	isStoppedForAll := t.recordStop(ctx, c, out)
