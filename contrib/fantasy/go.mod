@@ -4,7 +4,7 @@ go 1.26.6
 
 require (
 	charm.land/fantasy v0.41.2
-	github.com/toolbelt/toolbelt v0.0.0-20270104110342-d883fc60a2e5
+	github.com/toolbelt/toolbelt v0.0.0-20270104120455-32da933c5a8e
 	github.com/stretchr/testify v1.12.1
 )
 
