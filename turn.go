@@ -115,8 +115,8 @@ func (t *turnRun) next(i int) {
 		how = &arrival{refusal: policy.NotUTF8}
 	}
 	isResumed := t.batch.ID != ""
-	if isResumed && !b.readOnly && b != t.base && !t.base.independentCalls {
-		how = t.agreeOnHold(i, b)
+	if isResumed && !b.readOnly {
+		how = t.agreeOnHold(i, b, how)
 	}
 	mayPause := b.policies.Approval.MayBeNeeded()
 	if mayPause || isResumed {
@@ -133,11 +133,15 @@ func (t *turnRun) next(i int) {
 }
 
 // agreeOnHold routes the write i of a resumed turn, so that all who resume it hold that back or none does.
-func (t *turnRun) agreeOnHold(i int, b *binding) *arrival {
+// how is its route for this pass alone.
+func (t *turnRun) agreeOnHold(i int, b *binding, how *arrival) *arrival {
+	if b == t.base || t.base.independentCalls {
+		return how
+	}
 	if refusal := b.policies.AgreeOnHold(t.ctx, t.batch, i, b.role, &t.rule); refusal != nil {
 		return &arrival{refusal: refusal}
 	}
-	_, how := t.route(t.ctx, new(t.calls[i]), nil)
+	_, how = t.route(t.ctx, new(t.calls[i]), nil)
 	return how
 }
 
@@ -286,11 +290,24 @@ type addedCall struct {
 // holds back is answered, logged and observed like any other. A Turn cannot look
 // ahead, so of two different answers it refuses only the second.
 func (t *Turn) Call(ctx context.Context, reg *Registry, c Call) Result {
+	return t.CallAt(ctx, reg, "", c)
+}
+
+// CallAt is [Turn.Call] for a turn that its framework paused, and may resume more
+// than once. place is unique to this call of this turn, and the same in each resume.
+// A write then has one answer for all of them: it runs once, or is refused or held
+// back for all. That lasts as long as an idempotency key does.
+func (t *Turn) CallAt(ctx context.Context, reg *Registry, place string, c Call) Result {
 	reg.init()
+	asSent := c
 	rule := t.soFar(ctx, reg)
 	b, how := reg.route(ctx, &c, &rule)
 	if b.role == policy.Answers && differ(c, t.firstAnswer(c)) {
 		how = &arrival{refusal: policy.OneOfSeveral}
+	}
+	if place != "" && !b.readOnly {
+		resumed := &turnRun{Registry: reg, ctx: ctx, calls: []Call{asSent}, rule: rule, batch: policy.BatchAt(place)}
+		how = resumed.place(0, &c, resumed.agreeOnHold(0, b, how))
 	}
 	if c.IdempotencyKey != "" {
 		how = cmp.Or(how, new(arrival))

@@ -14,10 +14,10 @@ import (
 	"github.com/toolbelt/toolbelt/adapt"
 )
 
-// A checkpoint can be resumed any number of times, also at once. The resume that
-// answers an approval, or is the first at a write's key, goes on with the reply's
-// writes. Any other is a repeat and makes no more of them. Keys alone would not do: a
-// write that was refused frees its key, after its model has read that it did not run.
+// A checkpoint can be resumed any number of times, also at once. Each write behind a
+// pause has a place in its turn, which gives all resumes one answer. An approval may
+// outlast those records, so only the resume that answers it goes on with the reply's
+// writes. Any other is a repeat and makes no more of them.
 
 func init() {
 	schema.RegisterName[toolbelt.Approval]("toolbelt_approval") // a checkpoint holds each interrupt's Info
@@ -35,6 +35,7 @@ type pause struct {
 	Approval *toolbelt.Approval `json:"approval,omitempty"`
 	Approved bool               `json:"approved,omitempty"` // and then an imported tool interrupted
 	Caller   string             `json:"caller,omitempty"`   // the digest of the one under whom an imported tool interrupted
+	Round    int                `json:"round,omitempty"`    // how often that has interrupted; each try has a place of its own
 }
 
 // A savedPause has a type of its own, since a wrapper of the host's that interrupts saves its state in the same place.
@@ -67,7 +68,7 @@ func (n *node) answer(ctx context.Context, place place, paused *pause, spec tool
 	case p.Approval == nil && place.mayBeRepeat && !spec.ReadOnly:
 		res = n.refuseRepeat(ctx, spec, call)
 	case p.Approval == nil:
-		res, isRepeat = n.start(ctx, place, spec, call)
+		res, isRepeat = n.start(ctx, place, p.Round, spec, call)
 	case p.Approval.Caller != toolbelt.Caller(ctx): // the calls behind it must not run for someone else
 		return res, p.interrupt(ctx, *p.Approval)
 	case isDecided:
@@ -80,6 +81,7 @@ func (n *node) answer(ctx context.Context, place place, paused *pause, spec tool
 
 	if own, ok := errors.AsType[*importedInterrupt](res.Err); ok {
 		p.Approved = p.Approval != nil
+		p.Round++
 		p.Caller = digestOf(toolbelt.Caller(ctx))
 		return res, p.interrupt(ctx, nil, own.signal)
 	}
@@ -92,15 +94,19 @@ func (n *node) answer(ctx context.Context, place place, paused *pause, spec tool
 	return res, nil
 }
 
-// start makes a call that has no approval, and reports whether another resume came to it first.
-func (n *node) start(ctx context.Context, place place, spec toolbelt.Spec, call toolbelt.Call) (res toolbelt.Result, isRepeat bool) {
+// start makes a call that has no approval, and reports whether another resume may yet make it.
+func (n *node) start(ctx context.Context, place place, round int, spec toolbelt.Spec, call toolbelt.Call) (res toolbelt.Result, isRepeat bool) {
 	call.IdempotencyKey = adapt.Key(ctx, spec, call)
-	hasTurnsKey := call.IdempotencyKey == "" && place.key != "" && !spec.ReadOnly
-	if hasTurnsKey {
-		call.IdempotencyKey = place.key
+	key := place.key
+	if key != "" {
+		key = fmt.Sprintf("%s %d", key, round)
 	}
-	res = place.turn().Call(ctx, n.reg, call)
-	return res, hasTurnsKey && res.Reused
+	res = place.turn().CallAt(ctx, n.reg, key, call)
+	mayHaveInterrupted := res.Reused && res.Status == toolbelt.StatusSkipped // for the other resume, which goes on from there
+	if mayHaveInterrupted {
+		res.Text = repeatText(spec)
+	}
+	return res, mayHaveInterrupted
 }
 
 // resume answers a parked call, and reports whether another resume may have done so first.
@@ -120,10 +126,16 @@ func (n *node) resume(ctx context.Context, spec toolbelt.Spec, args string, a *t
 
 // refuseRepeat answers a write that another resume may have made, or may yet make.
 func (n *node) refuseRepeat(ctx context.Context, spec toolbelt.Spec, call toolbelt.Call) toolbelt.Result {
-	call.Problem = "its turn may have been resumed before"
+	call.Problem = resumedBefore
 	res := n.reg.Call(ctx, call) // for the log and the observers; its text would ask for the call again
-	res.Text = spec.Name + " did not run now: " + call.Problem + ". It may have run then, so check before you call it again."
+	res.Text = repeatText(spec)
 	return res
+}
+
+const resumedBefore = "its turn may have been resumed before"
+
+func repeatText(spec toolbelt.Spec) string {
+	return spec.Name + " did not run now: " + resumedBefore + ". It may have run then, so check before you call it again."
 }
 
 // cannotPause answers a call that would interrupt a reply whose calls share an id.

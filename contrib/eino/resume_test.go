@@ -107,6 +107,57 @@ func TestASecondResumeDoesNotMakeAWriteThatTheFirstCouldNot(t *testing.T) {
 	}
 }
 
+func TestAllResumesOfTheHostsInterruptGetOneAnswer(t *testing.T) {
+	for name, c := range map[string]struct {
+		calls    []string
+		approves [2]bool
+		ran      string
+		texts    []string // that the second resume's model reads
+	}{
+		"a write that ran":      {[]string{"ship", "ship"}, [2]bool{true, true}, "ship ship", []string{"ship is done", "ship is done"}},
+		"one that was refused":  {[]string{"post", "ship"}, [2]bool{true, true}, "", []string{"may have run", "may have run"}},
+		"one that was held":     {[]string{"ship", "post"}, [2]bool{false, true}, "ship", []string{"ship is done", "did not run"}},
+		"one that is held late": {[]string{"ship", "decline"}, [2]bool{true, false}, "ship decline", []string{"forbidden", "declined"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachPausable(t, func(t *testing.T, newRun newPausable) {
+				shop := adaptertest.NewShop(t)
+				post, runs := busyOnce()
+				require.NoError(t, shop.Add(post))
+				askAboutFirst := func(ctx context.Context, in *compose.ToolInput, next compose.InvokableToolEndpoint) (*compose.ToolOutput, error) {
+					if in.CallID == "call_0" {
+						return askFirst(ctx, in, next)
+					}
+					return next(ctx, in)
+				}
+				run := newRun(shop.Registry, adaptertest.ReplyOf(c.calls[0], `{}`, c.calls[1], `{}`), stopping(askAboutFirst, c.calls[0]))
+				interrupts := run.start()
+				for _, approves := range c.approves {
+					run.resume(answerTo(t, interrupts, c.calls[0], approves))
+				}
+				assert.Equal(t, c.ran, shop.Ran())
+				assert.Zero(t, *runs)
+				for i, text := range c.texts {
+					assert.Contains(t, run.server.Results()[i], text)
+				}
+			})
+		})
+	}
+}
+
+func TestWritesBehindTheHostsInterruptCanPauseAgain(t *testing.T) {
+	eachPausable(t, func(t *testing.T, newRun newPausable) {
+		shop := adaptertest.NewShop(t)
+		require.NoError(t, shop.Add(eino.Import(t.Context(), askColour{})))
+		reply := adaptertest.ReplyOf("read", `{}`, "paint", `{"coats":2}`, "refund", `{}`, "ship", `{}`)
+		run := newRun(shop.Registry, reply, stopping(askFirst, "read"))
+		interrupts := run.resume(answerTo(t, run.start(), "read", true))
+		interrupts = run.resume(chooseRed(t, interrupts))
+		assert.Empty(t, run.resume(decide(t, interrupts, toolbelt.Approve())))
+		assert.Equal(t, []string{"read is done", `red {"coats":2}`, "refund is done", "ship is done"}, run.server.Results())
+	})
+}
+
 func deciding(d toolbelt.Decision) func(*testing.T, []*adk.InterruptCtx) map[string]any {
 	return func(t *testing.T, interrupts []*adk.InterruptCtx) map[string]any { return decide(t, interrupts, d) }
 }

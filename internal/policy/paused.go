@@ -22,7 +22,7 @@ import (
 // A Batch is the calls of one turn, which may pause.
 type Batch struct {
 	ID     string        // empty until it is resumed
-	Digest func() string // of all its calls
+	Digest func() string // of all its calls; nil if they are not known
 
 	isRepeat  bool          // its approval had been answered when it was resumed
 	retention time.Duration // its records must outlast the approval that leads to them
@@ -45,6 +45,9 @@ func BatchAfter(a answer.Approval, digest func() string) *Batch {
 	return &Batch{ID: store.Digest("turn", a.ID), Digest: digest}
 }
 
+// BatchAt returns the turn of one call that a framework has paused and resumed. The other calls are not known.
+func BatchAt(place string) *Batch { return &Batch{ID: store.Digest("place", place)} }
+
 // KeyAt returns the idempotency key of a resumed turn's call.
 func (b *Batch) KeyAt(position int) string { return "turn " + b.ID + " " + strconv.Itoa(position) }
 
@@ -56,15 +59,18 @@ type batchMark struct {
 
 // markFor returns the mark for the record of a. b may be nil.
 func (b *Batch) markFor(a *answer.Approval) batchMark {
-	if b == nil {
+	switch {
+	case b == nil:
 		return batchMark{}
+	case b.Digest == nil:
+		return batchMark{Turn: b.ID}
 	}
 	return batchMark{Turn: b.ID, Calls: store.Digest(a.ID, b.Digest())}
 }
 
 // differsFrom reports whether a, whose record has mark, was parked in a turn with other calls. b may be nil.
 func (b *Batch) differsFrom(mark batchMark, a *answer.Approval) bool {
-	return b != nil && mark.Calls != "" && mark.Calls != b.markFor(a).Calls
+	return b != nil && b.Digest != nil && mark.Calls != "" && mark.Calls != b.markFor(a).Calls
 }
 
 // A Pause is the parked call of a turn that is being resumed.

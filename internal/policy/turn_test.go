@@ -24,6 +24,37 @@ var turnMakers = map[string]func(context.Context, *toolbelt.Registry, []toolbelt
 		}
 		return results
 	},
+	"CallAt": resumeTurn,
+}
+
+// resumeTurn makes the calls as a framework does each time that it resumes one checkpoint.
+func resumeTurn(ctx context.Context, reg *toolbelt.Registry, calls []toolbelt.Call) (results []toolbelt.Result) {
+	var turn toolbelt.Turn
+	for i, c := range calls {
+		results = append(results, turn.CallAt(ctx, reg, fmt.Sprint("checkpoint ", i), c))
+	}
+	return results
+}
+
+func TestAWriteHasOneAnswerAtItsPlace(t *testing.T) {
+	for _, hostsKey := range []string{"", "order-7"} {
+		tries := 0
+		busyOnce := func(context.Context, struct{}) (any, error) {
+			tries++
+			if tries == 1 {
+				return nil, toolbelt.Errorf("it is busy: %w", toolbelt.ErrNotRun)
+			}
+			return "charged", nil
+		}
+		reg := registry(t, nil, toolbelt.Func("charge", "", busyOnce), named("ship", constant(1)), named("look", constant(1), toolbelt.ReadOnly()))
+		turn := calls("charge ship look")
+		turn[0].IdempotencyKey = hostsKey
+		for range 2 {
+			assert.Equal(t, "skipped skipped ok", statuses(resumeTurn(t.Context(), reg, turn)))
+		}
+		assert.Equal(t, "charged", reg.Call(t.Context(), turn[0]).Text, "the model can make the call again")
+		assert.Equal(t, 2, tries)
+	}
 }
 
 func TestWhatFollowsAWrite(t *testing.T) {
