@@ -106,6 +106,15 @@ func FixedSpecs(reg *toolbelt.Registry) ([]toolbelt.Spec, error) {
 	return specs, nil
 }
 
+// For adapters: each is the [toolbelt.Call.Problem] of a final answer that cannot stand.
+const (
+	// EarlyAnswerProblem is for a framework that cannot make the answer wait for the other calls of its reply.
+	EarlyAnswerProblem = "a final answer must wait for the results of the other calls; read those, and then send it alone"
+
+	// SeveralAnswersProblem is for each of a reply's answers, if they differ.
+	SeveralAnswersProblem = "you gave several final answers at once; give just one"
+)
+
 // EmptyProblem is for adapters whose framework hides why a reply ended. It
 // returns the [toolbelt.Call.Problem] of a reply's last call that came with no
 // arguments at all, as one does that is cut off before they begin. It is empty

@@ -15,7 +15,6 @@ import (
 )
 
 // autocall stands in for the loop of Microsoft's framework, and has the names of that one's methods.
-// examples/integrations/internal/langchain tests langchaingo's own loop.
 type autocall struct {
 	tools    []adapt.AgentFrameworkTool
 	isTraced bool

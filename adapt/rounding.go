@@ -14,16 +14,28 @@ func RoundedProblem(args string) string {
 	if !mayHoldRounded(args) {
 		return ""
 	}
-	tokens := json.NewDecoder(strings.NewReader(args))
+	number := findNumber(args, looksRounded)
+	if number == "" {
+		return ""
+	}
+	return "the number " + number + " may have been rounded on its way here; send it as a string, in quotes, copied from its source"
+}
+
+// WouldRound is for adapters whose framework decodes a result. It reports whether
+// a JSON document has a number that a float64 would change, such as an id above 2^53.
+func WouldRound(document string) bool { return findNumber(document, isInexact) != "" }
+
+// findNumber returns the first number of a JSON document that passes test, or "".
+func findNumber(document string, test func(number string) bool) string {
+	tokens := json.NewDecoder(strings.NewReader(document))
 	tokens.UseNumber()
 	for {
 		token, err := tokens.Token()
-		if err != nil { // also for broken JSON, which no provider has decoded
+		if err != nil { // also for broken JSON, which nothing decodes
 			return ""
 		}
-		if number, ok := token.(json.Number); ok && looksRounded(string(number)) {
-			return "the number " + string(number) + " may have been rounded on its way here; " +
-				"send it as a string, in quotes, copied from its source"
+		if number, ok := token.(json.Number); ok && test(string(number)) {
+			return string(number)
 		}
 	}
 }
@@ -63,8 +75,13 @@ func looksRounded(number string) bool {
 	if size < 1<<53 || size > 1<<64 {
 		return false
 	}
-	digits := significantDigits(number)
-	return len(digits) >= idDigits && digits == significantDigits(strconv.FormatFloat(size, 'e', -1, 64))
+	return len(significantDigits(number)) >= idDigits && !isInexact(number)
+}
+
+// isInexact reports whether a number has other digits once it is read as a float64 and written again.
+func isInexact(number string) bool {
+	f, err := strconv.ParseFloat(number, 64)
+	return err != nil || significantDigits(number) != significantDigits(strconv.FormatFloat(f, 'e', -1, 64))
 }
 
 func significantDigits(number string) string {

@@ -30,25 +30,18 @@ func newNode(reg *toolbelt.Registry, specs []toolbelt.Spec) *node {
 	return n
 }
 
-// Why a final answer is refused.
-const (
-	// Eino cannot be made to run it last, and it stands only if the other calls succeed.
-	earlyAnswer  = "a final answer must wait for the results of the other calls; read those, and then send it alone"
-	oneOfSeveral = "you gave several final answers at once; give just one"
-)
-
 var errNoReply = errors.New("the reply that made this call cannot be found, so it is not known whether the call was cut off " +
 	"or follows a write that failed; keep the conversation in a field Messages of the graph's state, or use WithReply")
 
 // A result is the answer to one call.
 type result struct {
 	toolbelt.Result
-	isForGemini bool // never set for a final result, which the host reads
+	mayReachGemini bool
 }
 
 func (r result) text() string {
 	text := adapt.Text(r.Result)
-	if r.isForGemini {
+	if r.mayReachGemini {
 		return keepNumbers(text)
 	}
 	return text
@@ -105,10 +98,11 @@ func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (resul
 	if place.found && mayBeUnordered && !overtakes && !spec.ReadOnly {
 		place.markEnded(ctx)
 	}
-	if res.Final {
-		return result{Result: res}, place.endAgent(ctx)
+	if res.Final { // the host reads it, or else the model of an outer agent
+		return result{Result: res, mayReachGemini: isInAgentTool(ctx)}, place.endAgent(ctx)
 	}
-	return result{Result: res, isForGemini: place.fromGemini}, nil
+	hasUnknownModel := place.inNode && !place.found
+	return result{Result: res, mayReachGemini: place.fromGemini || hasUnknownModel}, nil
 }
 
 // unknown answers for a name that the node lacks. It runs nothing, even if the

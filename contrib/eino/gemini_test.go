@@ -1,9 +1,15 @@
 package eino_test
 
 import (
+	"context"
 	"testing"
 
+	"github.com/cloudwego/eino/adk"
+	"github.com/cloudwego/eino/components/tool"
+	"github.com/cloudwego/eino/compose"
+	"github.com/cloudwego/eino/schema"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/contrib/eino"
@@ -48,5 +54,33 @@ func TestAnAgenticGeminiGetsALargeNumberAsText(t *testing.T) {
 	for name, want := range map[string]string{"Gemini": "JSON: " + largeID, "Claude": largeID} {
 		texts := agenticKind(metas[name]).play(true)(t.Context(), t, reg, adaptertest.ReplyOf("get", `{}`))
 		assert.Equal(t, []string{want}, texts)
+	}
+}
+
+func TestASubAgentsFinalResultReachesAnyModelExactly(t *testing.T) {
+	final := returning("get", toolbelt.Output{Value: largeID, Final: true})
+	innerModel, _ := chatModel(t, adaptertest.ReplyOf("get", `{}`))
+	inner := adk.NewAgentTool(t.Context(), newAgent[*schema.Message](t, "expert", innerModel, configOf(t, eino.Config, final)))
+	for name, config := range map[string]compose.ToolsNodeConfig{
+		"the host's own": {Tools: []tool.BaseTool{inner}},
+		"imported":       configOf(t, eino.Config, eino.Import(t.Context(), inner)),
+	} {
+		outerModel, server := chatModel(t, adaptertest.ReplyOf("expert", `{"request":"Get it."}`))
+		runner := adk.NewRunner(t.Context(), adk.RunnerConfig{Agent: newAgent[*schema.Message](t, "outer", outerModel, config)})
+		drain(t, runner.Query(t.Context(), "Go."))
+		assert.Equal(t, []string{"JSON: " + largeID}, server.Results(), name)
+	}
+}
+
+func TestALargeNumberBecomesTextWhereTheModelIsNotKnown(t *testing.T) {
+	config := configOf(t, eino.Config, returning("get", largeID, toolbelt.ReadOnly()))
+	node, err := compose.NewToolNode(t.Context(), &config)
+	require.NoError(t, err)
+	reply := replyWith("get")
+	reply.ToolCalls[0].Function.Arguments = `{}`
+	for ctx, want := range map[context.Context]string{t.Context(): "JSON: " + largeID, eino.WithReply(t.Context(), reply): largeID} {
+		results, err := node.Invoke(ctx, reply)
+		require.NoError(t, err)
+		assert.Equal(t, want, results[0].Content)
 	}
 }

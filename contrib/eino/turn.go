@@ -13,6 +13,7 @@ import (
 	"github.com/cloudwego/eino/flow/agent/react"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/adapt"
 )
 
 // notesKey, in a reply's Extra, has its notes as JSON.
@@ -27,8 +28,8 @@ const callerKey = "toolbelt:caller"
 // repeatKey is in a reply's Extra once another resume may have gone on with its turn.
 const repeatKey = "toolbelt:repeat"
 
-// keyAt returns the idempotency key of a call whose turn has paused, or "". The
-// checkpoint keeps the turn's id, so all who resume it give the call the same key.
+// keyAt names the place of a call whose turn has paused, or returns "". The
+// checkpoint keeps the turn's id, so all who resume it give the call the same place.
 func (r reply) keyAt(at position) string {
 	id, hasPaused := r.extra[turnIDKey].(string)
 	if !hasPaused || at.first != at.last {
@@ -144,9 +145,9 @@ func (n *node) isAnswer(call callName) bool {
 func (n *node) answerProblem(r reply, at position) string {
 	switch {
 	case n.mayEndLater(r, at) || r.hasEqualIDs():
-		return earlyAnswer
+		return adapt.EarlyAnswerProblem
 	case n.answersDiffer(r):
-		return oneOfSeveral
+		return adapt.SeveralAnswersProblem
 	}
 	return ""
 }

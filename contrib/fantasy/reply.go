@@ -123,7 +123,7 @@ func (r *reply) addAnswer(s *step) {
 		return
 	}
 	for _, answer := range r.answers {
-		answer.call.Problem = "you gave several final answers at once; give just one"
+		answer.call.Problem = adapt.SeveralAnswersProblem
 	}
 }
 

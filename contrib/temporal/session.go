@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/adapt"
 )
 
 // A Session makes the tool calls of one workflow. Use it only in that workflow's code.
@@ -110,7 +111,7 @@ func (s *Session) CallAll(ctx workflow.Context, calls []toolbelt.Call) []toolbel
 	for _, i := range answers {
 		c := calls[i]
 		if areSeveral {
-			c.Problem = "you gave several final answers at once; give just one"
+			c.Problem = adapt.SeveralAnswersProblem
 		}
 		results[i] = s.call(ctx, plans[i], c, earlier)
 		earlier.note(plans[i], results[i])

@@ -1,4 +1,4 @@
-package langchain
+package langchaingo_test
 
 import (
 	"context"
@@ -39,9 +39,8 @@ func BenchmarkRun(b *testing.B) {
 			pairs = append(pairs, turn.Tool, args)
 		}
 		replies := []adaptertest.Reply{adaptertest.ReplyOf(pairs...)}
-		runOf := func(list []tools.Tool) func() string {
-			model := new(scripted)
-			executor := agents.NewExecutor(agents.NewOpenAIFunctionsAgent(model, list))
+		model := new(scripted)
+		runOf := func(executor chains.Chain) func() string {
 			return func() string {
 				model.left = replies
 				answer, err := chains.Run(b.Context(), executor, "Go.")
@@ -49,6 +48,7 @@ func BenchmarkRun(b *testing.B) {
 				return answer
 			}
 		}
-		return runOf(toolsOf(reg)), runOf([]tools.Tool{byHand[workload.Small]{"search"}, byHand[workload.Large]{"import"}})
+		written := []tools.Tool{byHand[workload.Small]{"search"}, byHand[workload.Large]{"import"}}
+		return runOf(executorOf(b, reg, model)), runOf(agents.NewExecutor(agents.NewOpenAIFunctionsAgent(model, written)))
 	})
 }
