@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"unicode"
 )
 
 const (
@@ -29,6 +30,10 @@ type edge struct {
 	before, after letter
 	sign          sign
 	gluedWord     string // the word on one side, if a number is on the other
+
+	isProportional bool // it follows a small letter, in a font that is not a typewriter's
+	startsStroke   bool // the second letter does, though the first is of the same word
+	hasSpace       bool // one that the file has
 }
 
 func (e edge) gap() band { return band{e.before.right, e.after.left} }
@@ -60,20 +65,24 @@ func (starts cellStarts) has(word placedWord) bool {
 func (t *pdfText) edgeRow(words []placedWord, starts cellStarts) edgeRow {
 	var row edgeRow
 	var last letter
+	wasProportional := false
 	before := "" // the earlier pieces of a word
 	for x, word := range words {
 		if !word.runs[0].isUnspaced {
 			before = ""
 		}
-		for i, next := range t.letters(word.spelled, word.index) {
-			e := edge{before: last, after: next}
+		letters := t.letters(word.spelled, word.index)
+		isProportional := differInWidth(letters)
+		for i, next := range letters {
+			e := edge{before: last, after: next, hasSpace: i == 0 && word.runs[0].isAfterSpace}
+			e.isProportional = unicode.IsLower(last.r) && (isProportional || i == 0 && wasProportional)
 			last = next
 			switch {
 			case i > 0:
 				e.sign = t.signAt(e, word)
 			case x == 0:
 				continue
-			case word.runs[0].isAfterSpace && !starts.has(word):
+			case e.hasSpace && !starts.has(word):
 				row.spaces++
 				continue
 			case !word.runs[0].isUnspaced || starts.has(word):
@@ -82,6 +91,7 @@ func (t *pdfText) edgeRow(words []placedWord, starts cellStarts) edgeRow {
 				e.sign = t.signAt(e, word)
 			default:
 				e.sign = max(t.signAt(e, word), strokeSign)
+				e.startsStroke = !t.drawsByLetter
 			}
 			if e.sign < readApart && changesKind(e.before.r, e.after.r) {
 				e.gluedWord = gluedWord(before+word.spelled[:next.offset], word.spelled[next.offset:])
@@ -89,10 +99,17 @@ func (t *pdfText) edgeRow(words []placedWord, starts cellStarts) edgeRow {
 			row.edges = append(row.edges, e)
 		}
 		before += word.spelled
+		wasProportional = isProportional
 	}
 	markHairlines(row.edges)
 	row.pitch = pitchOf(row.edges)
 	return row
+}
+
+// differInWidth goes by the small letters of a word, since its signs may be in another font.
+func differInWidth(letters []letter) bool {
+	small := slices.DeleteFunc(slices.Clone(letters), func(l letter) bool { return !unicode.IsLower(l.r) })
+	return slices.ContainsFunc(small, func(l letter) bool { return math.Abs(l.width()-small[0].width()) > slack })
 }
 
 var (

@@ -67,7 +67,7 @@ func compareRows(above, below edgeRow) (evidence int, shareColumns bool) {
 	}
 	match.addJoinsOfBoth(above, below)
 	columns := 1 + match.sharedGaps/2 + match.joins
-	return match.evidence, columns >= leastColumns && columns > max(above.spaces, below.spaces)
+	return match.evidence, (columns >= leastColumns || match.isDrawnApart) && columns > max(above.spaces, below.spaces)
 }
 
 // gluesAtColumnOf reports whether a word touches a number just where the other row starts a cell, or has
@@ -92,6 +92,7 @@ type rowMatch struct {
 	sharedGaps   int  // where both are read apart, counted from each row
 	joins        int  // where at least one is not
 	evidence     int
+	isDrawnApart bool // both rows have a gap or a stroke at a join, which shows even two columns
 }
 
 // addGaps reports whether the other row may start a cell wherever row is read apart.
@@ -106,7 +107,9 @@ func (m *rowMatch) addGaps(row, other edgeRow) bool {
 		}
 		evidence := 0
 		for _, e := range other.edges {
-			evidence = max(evidence, m.weighJoin(e, gap))
+			weight := m.weighJoin(e, gap)
+			evidence = max(evidence, weight)
+			m.isDrawnApart = m.isDrawnApart || weight == enoughEvidence && e.sign >= strokeSign
 		}
 		if evidence == 0 {
 			return false
@@ -123,6 +126,8 @@ func (m *rowMatch) weighJoin(e, gap edge) int {
 	switch {
 	case !isWithin && !e.linesUpWith(gap), e.sign < dividerSign && m.linesUpAnyway(e, gap):
 		return 0
+	case e.sign == noSign && gap.hasSpace: // a program that ends a cell with a space does so in each row
+		return 0
 	case e.linesUpWith(gap) && e.sign > noSign:
 		return enoughEvidence
 	case e.linesUpWith(gap), e.sign > noSign:
@@ -135,14 +140,22 @@ func (m *rowMatch) weighJoin(e, gap edge) int {
 func (m *rowMatch) addJoinsOfBoth(row, other edgeRow) {
 	for _, e := range row.edges {
 		isAlike := func(like edge) bool {
-			isRepeat := e.before.r == like.before.r && e.after.r == like.after.r // these are kerned alike
+			isRepeat := e.before.r == like.before.r && e.after.r == like.after.r && e.mayComeOfSpelling()
 			return e.linesUpWith(like) && !isRepeat && m.isTelling(e, like) && m.isTelling(like, e)
 		}
 		if e.sign > noSign && slices.ContainsFunc(other.edges, isAlike) {
 			m.joins++
 			m.evidence += enoughEvidence
+			m.isDrawnApart = m.isDrawnApart || e.sign >= strokeSign
 		}
 	}
+}
+
+// mayComeOfSpelling reports whether any text with the same two letters may have the sign that e has, as by kerning.
+func (e edge) mayComeOfSpelling() bool {
+	const widestKerning = 1 // points
+	isKerned := e.gap().width() < widestKerning && e.gluedWord == "" && !e.startsStroke
+	return e.sign == spellingSign || isKerned || isSign(e.before.r) || isSign(e.after.r)
 }
 
 // isTelling reports whether e, which lines up with like, is within a word and has a sign that codes and listings lack.
@@ -159,7 +172,8 @@ func (m *rowMatch) isTelling(e, like edge) bool {
 // linesUpAnyway reports whether the letters at two edges have one width, so that they would line up in any text.
 func (m *rowMatch) linesUpAnyway(a, b edge) bool {
 	widths := []float64{a.before.width(), a.after.width(), b.before.width(), b.after.width()}
-	return m.isMonospaced || slices.Max(widths)-slices.Min(widths) < hairline
+	hasOneWidth := m.isMonospaced || slices.Max(widths)-slices.Min(widths) < hairline
+	return hasOneWidth && !a.isProportional && !b.isProportional
 }
 
 // isSameGap reports whether other is read apart, at a place that e reaches.

@@ -178,3 +178,33 @@ func TestTypedWordsAboveANumberAreNoCells(t *testing.T) {
 	file = bytes.Replace(file, []byte("Helvetica"), []byte("Courier"), 1)
 	assert.Equal(t, []string{"> test2()\n3.141593"}, pdfPages(t, file))
 }
+
+func TestTwoColumnsOrRepeatedValuesThatTouchGetANote(t *testing.T) {
+	setter := newTypesetter()
+	for name, rows := range map[string][][]string{
+		"two columns of numbers": {{"8682", "2220"}, {"1945", "5653"}},
+		"two columns of words":   {{"Item", "Qty"}, {"Bergen", "open"}},
+		"the same words":         {{"Rome", "483", "Delhi"}, {"Rome", "456", "Delhi"}},
+		"letters of one width":   {{"Rome", "paid", "new"}, {"Delhi", "paid", "paid"}},
+	} {
+		for i, page := range pdfPages(t, rawPDF("", "", setter.pages(setter.place(rows, 0.3, false))...)) {
+			if !strings.Contains(page, uncertainNote) {
+				assert.Subset(t, strings.Fields(page), slices.Concat(rows...), "%s, page %d: %s", name, i+1, page)
+			}
+		}
+	}
+}
+
+func TestEqualRowsGetANoteIfTheirCellsAreDrawnApart(t *testing.T) {
+	setter := newTypesetter()
+	rows := setter.place([][]string{{"Oslo", "open"}, {"Oslo", "open"}}, 0, false)
+	assert.Contains(t, firstPage(t, setter.byCell(700, rows[0])+setter.byCell(687, rows[1])), uncertainNote)
+}
+
+// This is the limit of what can be read: nothing in the file tells the two pages apart.
+func TestLettersWithNoGapBetweenCellsAreThoseOfOneValue(t *testing.T) {
+	setter := newTypesetter()
+	twoCells := setter.place([][]string{{"8682", "2220"}}, 0, false)
+	oneCell := setter.place([][]string{{"86822220"}}, 0, false)
+	assert.Equal(t, setter.byLetter(700, oneCell[0]), setter.byLetter(700, twoCells[0]))
+}

@@ -51,10 +51,11 @@ func (s seam) isOpen() bool { return !s.after.isUnspaced || s.after.left-s.befor
 
 // isAtSign is for a hyphen, a currency or the like, which is often drawn by itself.
 func (s seam) isAtSign() bool {
-	isSign := func(r rune) bool { return unicode.IsPunct(r) || unicode.IsSymbol(r) }
 	last, _ := utf8.DecodeLastRuneInString(s.before.text)
 	return isSign(last) || startsWith(s.after.text, isSign)
 }
+
+func isSign(r rune) bool { return unicode.IsPunct(r) || unicode.IsSymbol(r) }
 
 func seamsOf(line pdfLine) []seam {
 	var seams []seam
