@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"mime/quotedprintable"
 	"slices"
@@ -26,6 +27,9 @@ var joints = []string{
 // statementJoints put a statement on each line.
 var statementJoints = []string{"\";\nkey += \"", "\");\npem.append(\""}
 
+// mostShown is the length of a last piece that may be taken for a word.
+const mostShown = 3
+
 // A sample is a text with a secret in place of each @, in the notation of [fill].
 type sample struct{ text, secret string }
 
@@ -44,6 +48,11 @@ var keySamples = []sample{
 var tokenSamples = []sample{
 	{"export TOKEN=ghp_@", "<a36>"},
 	{`{"token": "github_pat_@"}`, "<a22>_<a59>"},
+	{"login with glpat-@ failed", "<a20>"},
+	{"key: sk-ant-api03-@", "<u93>AA"},
+	{"Bearer sk-proj-@", "<u74>T3Blbk" + "FJ<u74>"},
+	{"shop shpat_@", "<h32>"},
+	{"aws_secret_access_key = @", "<b40>"},
 }
 
 // write returns the sample, and which of its bytes are secret.
@@ -66,7 +75,6 @@ func (s sample) write(random *rand.Rand) (written string, isSecret []bool) {
 func assertMaskedAtEachCut(t *testing.T, s sample, joints []string) {
 	t.Helper()
 	const after = "\nlast = connect(first, timeout)\n"
-	const mostShown = 3 // a last piece so short may be taken for a word
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, joint := range joints {
 		written, isSecret := s.write(random)
@@ -74,15 +82,20 @@ func assertMaskedAtEachCut(t *testing.T, s sample, joints []string) {
 			masked := secrets.Mask(written[:cut] + joint + written[cut:] + after)
 			require.True(t, strings.HasSuffix(masked, after), masked)
 			joined := masked[:cut] + masked[cut+len(joint):]
-			shown := 0
-			for i := range written {
-				if isSecret[i] && joined[i] == written[i] && !strings.Contains("REDACTED", written[i:i+1]) {
-					shown++
-				}
-			}
-			require.LessOrEqual(t, shown, mostShown, masked)
+			require.LessOrEqual(t, countShown(written, joined, isSecret), mostShown, masked)
 		}
 	}
+}
+
+// countShown counts the secret bytes that masking has left as they were.
+func countShown(written, masked string, isSecret []bool) int {
+	shown := 0
+	for i := range written {
+		if isSecret[i] && masked[i] == written[i] && !strings.Contains("REDACTED", written[i:i+1]) {
+			shown++
+		}
+	}
+	return shown
 }
 
 func TestASecretIsMaskedWhereverItsLineIsBroken(t *testing.T) {
@@ -92,7 +105,67 @@ func TestASecretIsMaskedWhereverItsLineIsBroken(t *testing.T) {
 	for _, s := range tokenSamples {
 		assertMaskedAtEachCut(t, s, joints)
 	}
-	assertMaskedAtEachCut(t, sample{"aws_secret_access_key = @", "<b40>"}, joints)
+}
+
+// foldedIn returns a sample whose lines are cut at a width and set in a layout, masked, and how much of its secret shows.
+func (s sample) foldedIn(random *rand.Rand, l layout, width int) (masked string, shown int) {
+	if strings.Contains(l.joint, `"`) {
+		s.text = strings.ReplaceAll(s.text, `"`, `'`)
+	}
+	plain, isSecret := s.write(random)
+	var lines []string
+	for line := range strings.SplitSeq(plain, "\n") {
+		first := min(1+random.IntN(width), len(line))
+		lines = append(lines, line[:first])
+		lines = append(lines, wrap(random, line[first:], width, width)...)
+	}
+	written, offsets := l.write(random, lines)
+	masked = secrets.Mask(written + "\nlast = connect(first, timeout)\n")
+	var joined strings.Builder
+	for i, line := range lines {
+		if plain[joined.Len()] == '\n' {
+			joined.WriteString("\n")
+		}
+		joined.WriteString(masked[offsets[i]:][:len(line)])
+	}
+	return masked, countShown(plain, joined.String(), isSecret)
+}
+
+func TestASecretIsMaskedWhenALogHasWrappedIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, margin := range []string{
+		"", "2027-01-02T10:00:NUMBERZ stdout F ", "Jan  2 10:00:NUMBER host app[NUMBER]: ", "web-1  | ", "10:00 INFO [THREAD] ID c.e.Loader - ",
+	} {
+		for _, s := range slices.Concat(keySamples, tokenSamples) {
+			for width := 16; width < 80; width += 3 {
+				masked, shown := s.foldedIn(random, layout{opening: margin, joint: "\n" + margin}, width)
+				assert.LessOrEqual(t, shown, mostShown, masked)
+			}
+		}
+	}
+}
+
+// In the narrowest columns, two lines now and then start or end alike by chance, which hides a name.
+func TestASecretIsNearlyAlwaysMaskedInAnyLayout(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	texts := 0
+	var leaks []string
+	for _, name := range slices.Sorted(maps.Keys(layouts)) {
+		hasUnmarkedMargin := name == "log with suffix"
+		if hasUnmarkedMargin || !strings.Contains(layouts[name].joint, "\n") {
+			continue
+		}
+		for _, s := range slices.Repeat(slices.Concat(keySamples, tokenSamples), 30) {
+			masked, shown := s.foldedIn(random, layouts[name], 8+random.IntN(60))
+			require.True(t, strings.HasSuffix(masked, "\nlast = connect(first, timeout)\n"), masked)
+			texts++
+			if shown > 0 {
+				leaks = append(leaks, masked)
+			}
+		}
+	}
+	t.Logf("%d of %d texts show some of their secret", len(leaks), texts)
+	assert.Less(t, len(leaks), texts/200, strings.Join(leaks[:min(len(leaks), 5)], "\n"))
 }
 
 func TestASecretInAMailIsMasked(t *testing.T) {

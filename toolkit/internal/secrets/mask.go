@@ -48,7 +48,7 @@ func Scan(text string) Masked {
 
 // allKeys returns the private keys and API tokens in a whole text.
 func allKeys(text []byte) []key {
-	return append(findKeys(text, findSigns(text, 0), false), apiTokens(text, 0, len(text))...)
+	return append(findKeys(text, findSigns(text, 0), false), credentials(text, 0, len(text))...)
 }
 
 // KeepsKeysOf reports whether every key and API token of an earlier text is also in m, whole and still masked.

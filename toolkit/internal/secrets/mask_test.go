@@ -128,7 +128,7 @@ func TestKeysOfOtherKindsAreMasked(t *testing.T) {
 	secret := base64.StdEncoding.EncodeToString(randomBytes(32))
 	forURL := base64.RawURLEncoding.EncodeToString(randomBytes(32))
 	hexadecimal := strings.Repeat("9f3a07c1", 8)
-	age := strings.Repeat("QZ7X", 14)
+	age := strings.Repeat("QZ7X3M9KLP", 5)
 	for name, c := range map[string]struct{ written, secret string }{
 		"encrypted": {"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A\n\n" + secret + "\n-----END RSA PRIVATE KEY-----", secret},
 		"cut short": {"-----BEGIN PGP PRIVATE KEY BLOCK-----\n\n" + secret, secret},

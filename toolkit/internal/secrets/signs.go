@@ -25,7 +25,6 @@ var keySigns = []struct {
 	{'V', func(text []byte, at int) bool { return isInKeyName(text, at) || isInEncodedMarker(text, at) }},
 	{'v', isInKeyName},
 	{'k', startsPublicField},
-	{'A', startsAgeKey},
 }
 
 // findSigns returns the offsets of the signs of keys in text[from:], in order.
@@ -57,9 +56,11 @@ func isInKeyName(text []byte, at int) bool {
 	if !followsPri(text, at) && !mayFollowJoint {
 		return false
 	}
-	rest, _ := unwrap(make([]byte, 0, len("vate-lines")), text, at)
-	rest = bytes.ToLower(rest)
-	return bytes.Contains(rest, []byte("key")) || bytes.Contains(rest, []byte("lines"))
+	return slices.ContainsFunc(skippers, func(skipJoint skipper) bool {
+		rest, _ := unwrap(text, at, len("vate-lines"), skipJoint)
+		rest = bytes.ToLower(rest)
+		return bytes.Contains(rest, []byte("key")) || bytes.Contains(rest, []byte("lines"))
+	})
 }
 
 // lowerCase is the bit that makes a letter small.
@@ -76,8 +77,6 @@ func startsPublicField(text []byte, at int) bool {
 	}
 	return hasWordAt(text, at, "Modulus>") || hasWordAt(text, at, "Modulus&gt;")
 }
-
-func startsAgeKey(text []byte, at int) bool { return hasWordAt(text, at, ageStart) }
 
 func isInEncodedMarker(text []byte, at int) bool {
 	return slices.ContainsFunc(encodedMarkers, func(encoded []byte) bool {

@@ -52,7 +52,7 @@ func (s *Stream) restart(startsInKey bool) {
 
 // IsBetweenKeys reports whether a text can be cut in the middle of around, which has [text.BehindBytes] on each side, and no key with it.
 func IsBetweenKeys(around []byte) bool {
-	return !mayLieInKey(around[:text.BehindBytes]) && len(findKeys(around, findSigns(around, 0), false)) == 0
+	return !mayLieInKey(around[:text.BehindBytes]) && len(allKeys(around)) == 0
 }
 
 // Next returns the next block as it is stored. What is shown or matched must come from [Stream.Masked].
@@ -155,17 +155,10 @@ func (s *Stream) findAPITokens(nextRead func(from int) int) []key {
 			break
 		}
 		lineStart := bytes.LastIndexByte(window[:at], '\n') + 1
-		from := max(lineStart-maxWrappedBytes-leastRunBytes, searched)
+		from := max(lineStart-maxAPITokenBytes, searched)
 		settled = lineEnd(window, at+leastStretchBytes)
-		searched = lineEnd(window, settled+maxWrappedBytes)
-		keys = append(keys, apiTokens(window, from, searched)...)
+		searched = lineEnd(window, settled)
+		keys = append(keys, credentials(window, from, searched)...)
 	}
 	return keys
-}
-
-// lineEnd returns where the line after the one at an offset starts, or len(text).
-func lineEnd(text []byte, at int) int {
-	at = min(at, len(text))
-	rest, _, _ := bytes.Cut(text[at:], []byte("\n"))
-	return min(at+len(rest)+1, len(text))
 }

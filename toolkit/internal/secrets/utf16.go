@@ -12,7 +12,7 @@ func keysInUTF16(text []byte) (keys []key) {
 		}
 		start := at + next
 		narrow := narrowed(text[start:])
-		if len(narrow) >= leastRunBytes {
+		if len(narrow) >= leastRandomPiece {
 			keys = append(keys, widened(allKeys(narrow), start)...)
 		}
 		at = start + max(2*len(narrow), 1)

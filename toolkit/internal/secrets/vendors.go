@@ -1,9 +1,6 @@
 package secrets
 
-import (
-	"bytes"
-	"regexp"
-)
+import "regexp"
 
 // vendorShapes has the API tokens that name themselves: their prefixes, which stay visible, and the secret after them.
 // Keys that are meant to be published, such as Stripe's pk_live_ and Google's AIza, are not here.
@@ -14,7 +11,7 @@ var vendorShapes = []struct{ prefixes, secret string }{
 	{"xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xapp-", `\d+-[[:alnum:]-]{18,}`},                                           // Slack
 	{`hooks.slack.com/services/ hooks.slack.com\/services\/`, `T\w+\\?/B\w+\\?/[[:alnum:]]{24,}`},
 	{"sk_live_ rk_live_", `[[:alnum:]]{24,}`}, // Stripe
-	{"whsec_", `(?:[[:alnum:]+]|\\?/){32,}=*`},
+	{"whsec_", `(?:[[:alnum:]+]|\\?/){32,}`},
 	{"sk-proj- sk-svcacct- sk-admin- sk-", `[\w-]{20,80}T3BlbkFJ[\w-]{20,}`},    // OpenAI
 	{"sk-ant-api03- sk-ant-admin01- sk-ant-oat01- sk-ant-ort01-", `[\w-]{80,}`}, // Anthropic
 	{"sk-or-v1- dop_v1_ doo_v1_ dor_v1_ sntryu_", `[0-9a-f]{64,}`},              // OpenRouter, DigitalOcean, Sentry
@@ -27,15 +24,10 @@ var vendorShapes = []struct{ prefixes, secret string }{
 	{"GOCSPX-", `[\w-]{28,}`},                            // Google's OAuth client secrets
 	{"shpat_ shpca_ shppa_ shpss_", `[[:xdigit:]]{32,}`}, // Shopify
 	{"hvs. hvb.", `[\w-]{90,}`},                          // Vault
+	{"AGE-SECRET-KEY-1", `[0-9A-Z]{58}`},
+	{"AGE-SECRET-KEY-1", `[0-9A-Z]{16,}`}, // cut short
 }
 
-var (
-	// awsLabel ends the text before an AWS secret key, which has no prefix.
-	awsLabel = regexp.MustCompile(`(?i)(?:secret[_. -]?access|aws[_. -]?secret)[_. -]?key(?:\W|\\[nrt]|=3D|value|str(?:ing)?|default|none|aws)*$`)
-	// awsLabelParts are found faster. A line break can cut only one of them.
-	awsLabelParts = bytes.Fields([]byte("cret CRET ss_k SS_K ssKey"))
-
-	// exampleSecret matches what people write in place of a secret, and no generator does.
-	exampleSecret = regexp.MustCompile(`(?i)example|placeholder|redacted|xxxxxxxx|0{12}|123456789|abcdefgh` +
-		`|(?-i:^[a-z_-]+$|^[A-Z_-]+$)|your[\w-]*(?:token|key|secret)`)
-)
+// exampleSecret matches what people write in place of a secret, and no generator does.
+var exampleSecret = regexp.MustCompile(`(?i)example|placeholder|redacted|xxxxxxxx|0{12}|123456789|abcdefgh` +
+	`|(?-i:^[a-z_-]+$|^[A-Z_-]+$)|your[\w-]*(?:token|key|secret)`)

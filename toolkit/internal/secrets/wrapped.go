@@ -100,24 +100,27 @@ func bareKey(text []byte, sign, limit int) (key, bool) {
 			columns = append(columns, c)
 		}
 	}
-	c := longest(columns)
-	v := readValue(text, start, tokenAt, func(symbols []byte, next token) bool { return keyGoesOn(text, symbols, next) })
-	switch {
-	case startsKey(v.symbols) && (c == nil || v.end() > c.end()): // its lines are not set alike
-		return key{start: start, tokens: v.pieces}, true
-	case c == nil:
-		return key{}, false
+	var tokens []token
+	if c := longest(columns); c != nil {
+		tokens = tokensBetween(text, start, c.end(), c.pieces)
 	}
-	return key{start: start, tokens: tokensBetween(text, start, c.end(), c.pieces)}, true
+	v := form{pieceAt: tokenAt, measure: measureByHeader}.read(text, start, len(text))
+	if startsKey(v.symbols) && (tokens == nil || v.end() > tokens[len(tokens)-1].end) { // its lines are not set alike
+		tokens = append(tokens, v.pieces...)
+	}
+	return key{start: start, tokens: tokens}, tokens != nil
 }
 
-// keyGoesOn reports whether the next piece belongs to the key whose header starts symbols.
-func keyGoesOn(text, symbols []byte, next token) bool {
-	if length := derSymbols(symbols); length > 0 {
-		left := length - len(symbols) - len(bytes.TrimRight(next.symbols, "="))
-		return left == 0 || left > 0 && isRestOfValue(text, symbols, next)
+// measureByHeader is for a key that has neither a BEGIN line nor a name.
+func measureByHeader(symbols []byte) extent {
+	length := derSymbols(symbols)
+	switch {
+	case !mayStartKey(symbols), length > 0 && len(symbols) >= length:
+		return finished
+	case len(symbols) < max(length, longToken):
+		return tooShort
 	}
-	return mayStartKey(symbols) && (len(symbols) < longToken || isRestOfValue(text, symbols, next))
+	return longEnough
 }
 
 // longest returns the column that ends last, or nil. One that has taken in other words ends too soon.

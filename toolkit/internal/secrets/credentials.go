@@ -1,0 +1,103 @@
+package secrets
+
+import (
+	"slices"
+	"strings"
+)
+
+// API tokens and passwords start with some fifty different words, so one pass looks for all of them.
+
+// A sieve finds the places where the first bytes of a text fit one of several patterns, by the shift-or method.
+// For each byte, it has a bit for each place of each pattern, which is set if the byte cannot stand there.
+type sieve [256]uint64
+
+const (
+	sievePlaces   = 4
+	sievePatterns = 16
+	// noneFits has the bits of the last place.
+	noneFits = (1<<sievePatterns - 1) << ((sievePlaces - 1) * sievePatterns)
+)
+
+// allow widens a pattern by the choices for each place. A place with none takes any byte.
+func (s *sieve) allow(pattern int, choices [sievePlaces]string) {
+	for place, allowed := range choices {
+		for c := range s {
+			if allowed == "" || strings.IndexByte(allowed, byte(c)) >= 0 {
+				s[c] &^= 1 << (place*sievePatterns + pattern)
+			}
+		}
+	}
+}
+
+// next returns the first offset in text[from:] where a pattern fits, or len(text).
+func (s *sieve) next(text []byte, from int) int {
+	misfits := ^uint64(0)
+	for i, c := range text[from:] {
+		misfits = misfits<<sievePatterns | s[c]
+		if misfits < noneFits {
+			return from + i + 1 - sievePlaces
+		}
+	}
+	return len(text)
+}
+
+// beforePrefix has what a vendor's prefix follows. A mail writes = as =3D.
+const beforePrefix = " \t\n\"'`=:/(<>[{,+-_@D"
+
+// credentialStarts fits the start of each vendor's prefix and of each word that names a password.
+// Where a joint cuts a prefix after a letter or two, it fits from the byte before.
+var credentialStarts = func() *sieve {
+	const cutAfterOne, cutAfterTwo, firstOfWords = 0, 1, 2
+	var s sieve
+	for c := range s {
+		s[c] = ^uint64(0)
+	}
+	var groups []string // words that start alike share a pattern, which then fits few others
+	allowWord := func(word, orLast string) {
+		group := strings.ToLower(word[:1])
+		choices := [sievePlaces]string{word[:1], word[1:2], word[2:3]}
+		if len(word) >= sievePlaces {
+			group += "..."
+			choices[3] = word[3:4] + orLast
+		}
+		if !slices.Contains(groups, group) {
+			groups = append(groups, group)
+		}
+		s.allow(firstOfWords+slices.Index(groups, group)%(sievePatterns-firstOfWords), choices)
+	}
+	prefixes := "secret Secret SECRET"
+	for _, shape := range vendorShapes {
+		prefixes += " " + shape.prefixes
+	}
+	for word := range strings.FieldsSeq(prefixes) {
+		allowWord(word, jointStarts)
+		s.allow(cutAfterOne, [...]string{beforePrefix, word[:1], jointStarts, ""})
+		s.allow(cutAfterTwo, [...]string{beforePrefix, word[:1], word[1:2], jointStarts})
+	}
+	return &s
+}()
+
+// credentials returns the API tokens and passwords whose prefix or name starts in text[from:to].
+func credentials(text []byte, from, to int) []key {
+	var keys []key
+	for at := from; at < to; at++ {
+		if at > 0 { // the first byte has none before it for the sieve to go by
+			at = credentialStarts.next(text[:to], at)
+		}
+		if at < to && strings.IndexByte(beforePrefix, text[at]) >= 0 {
+			at++
+		}
+		if at >= to {
+			break
+		}
+		secret := apiTokenAt(text, at)
+		if secret == nil {
+			secret = awsSecretAt(text, at)
+		}
+		if secret != nil {
+			keys = append(keys, key{start: at, tokens: secret})
+			at = secret[len(secret)-1].end - 1
+		}
+	}
+	return keys
+}
