@@ -50,6 +50,9 @@ var pdfReaders = sync.OnceValues(func() (pdfium.Pool, error) {
 // hyphenMarks are what PDFium puts for a hyphen at the end of a line.
 const hyphenMarks = "\x02\ufffe"
 
+// withoutPadding removes what only kept characters and words in their places.
+var withoutPadding = strings.NewReplacer(filler, "", noSpace+" ", "", noSpace, "")
+
 // pdfMarks joins the marks of words that are struck out together, and turns those of PDFium into text.
 var pdfMarks = strings.NewReplacer("~~ ~~", " ", "\x02", "-", "\ufffe", "-")
 
@@ -94,7 +97,7 @@ type pdfPage struct {
 func (f *pdfFile) texts() []string {
 	var texts []string
 	for _, page := range f.pages {
-		texts = append(texts, strings.ReplaceAll(pageText(page.blocks), filler, ""))
+		texts = append(texts, withoutPadding.Replace(pageText(page.blocks)))
 	}
 	words := spellingOf(texts)
 	for i, page := range f.pages {

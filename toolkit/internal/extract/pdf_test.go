@@ -320,8 +320,8 @@ func TestAHyphenAtTheEndOfALineIsDroppedOnlyIfItWasAdded(t *testing.T) {
 		return fmt.Sprintf("BT /F 10 Tf 70 %d Td [(%s)] TJ ET\n", y, strings.Join(words, ")-300("))
 	}
 	for want, drawing := range map[string]string{
-		"We ask you to re-sign it":           drawRow(400, "We ask you to re-\nsign it"),
-		"The part AB-1234 and its documents": typeset(400, "The", "part", "AB-") + typeset(388, "1234", "and", "its", "docu-") + typeset(376, "ments"),
+		"We ask you to re-sign it":                                   drawRow(400, "We ask you to re-\nsign it"),
+		"The part AB-1234 and its documents" + perhaps("docu-ments"): typeset(400, "The", "part", "AB-") + typeset(388, "1234", "and", "its", "docu-") + typeset(376, "ments"),
 	} {
 		page := pdfPages(t, rawPDF("", "", [2]string{"", drawing}))[0]
 		assert.Equal(t, want, strings.Join(strings.Fields(page), " "))

@@ -11,8 +11,10 @@ import (
 // The best guide is how the rest of the document spells that word.
 
 var (
-	// spelledWord takes in the hyphens within a word.
-	spelledWord = regexp.MustCompile(`\pL+(?:[-` + hyphenMarks + `]\pL+)*`)
+	// cutWord matches all of a word or a value that a line's end cut, without the marks that are put around text.
+	cutWord = regexp.MustCompile(`[^\s|<>^—–]*[` + hyphenMarks + `][^\s|<>^~—–]*`)
+	// plainWord matches a word of a language that is cut once, unlike an id, an address, a flag or a path.
+	plainWord = regexp.MustCompile(`^(?:~~)?\pL[-\pL\pM'’]*[` + hyphenMarks + `][-\pL\pM'’]+$`)
 	// lineEnd matches the letters on each side of a hyphen that may have been added. That of AB-1234 was not.
 	lineEnd = regexp.MustCompile(`(\pL+)[` + hyphenMarks + `](\pL+)`)
 )
@@ -79,22 +81,51 @@ func (s spelling) vote(start, end string) int {
 }
 
 // withoutAddedHyphens mends the words of a page that the end of a line cut. IsTypeset is [pdfText.hyphenates].
+// A note gives the other spelling of each word that the document does not settle, where a search finds it too.
 func (s spelling) withoutAddedHyphens(page string, isTypeset bool) string {
 	if !isTypeset && !s.hyphenates || !strings.ContainsAny(page, hyphenMarks) {
 		return page
 	}
-	return spelledWord.ReplaceAllStringFunc(page, func(word string) string {
-		if !strings.ContainsAny(word, hyphenMarks) {
-			return word
+	var others []string
+	page = cutWord.ReplaceAllStringFunc(page, func(word string) string {
+		likely, other := s.spell(word)
+		if other != "" {
+			others = append(others, unpunctuated(other))
 		}
-		return lineEnd.ReplaceAllStringFunc(word, func(cut string) string {
-			halves := lineEnd.FindStringSubmatch(cut)
-			if s.isCompound(halves[1], halves[2], strings.Contains(word, "-")) {
-				return cut
-			}
-			return halves[1] + halves[2]
-		})
+		return likely
 	})
+	if len(others) == 0 {
+		return page
+	}
+	return strings.TrimRight(page, "\n") + "\n[Cut at a line's end, so perhaps spelled: " + strings.Join(others, ", ") + "]"
+}
+
+// spell returns the likely spelling of a word that a line's end cut, and the other one unless that is ruled out.
+// A value, such as a path or a flag, stays as it is printed.
+func (s spelling) spell(word string) (likely, other string) {
+	halves := lineEnd.FindStringSubmatch(word)
+	if halves == nil {
+		return word, ""
+	}
+	start, end := halves[1], halves[2]
+	joined := lineEnd.ReplaceAllString(word, "$1$2")
+	if !plainWord.MatchString(unpunctuated(word)) {
+		return word, joined
+	}
+	likely, other = joined, word
+	if s.isCompound(start, end, strings.Contains(word, "-")) {
+		likely, other = word, joined
+	}
+	if s.has(start+end) != s.has(start+"-"+end) {
+		return likely, ""
+	}
+	return likely, other
+}
+
+// unpunctuated returns a word without the brackets, quotes and stops around it.
+func unpunctuated(word string) string {
+	word = strings.TrimLeft(word, `(["'“‘„«¿¡`)
+	return strings.TrimRight(word, `)]"'”’“».,;:!?`)
 }
 
 // isCompound reports whether the hyphen between two halves is their own, in a document that also adds hyphens.

@@ -36,6 +36,8 @@ type pdfText struct {
 	struck map[int]bool
 	placed []placedLine // the lines that have been read
 
+	prefixes, suffixes map[int]string // underscores that are drawn beside a character
+
 	addedSpaces map[int]bool // those that the file does not have, and PDFium put in a gap
 	// Most programs draw each cell with a stroke of its own. TeX draws a whole line, with gaps
 	// for spaces, and a browser draws each letter. Then only the size of a gap tells anything.
@@ -68,6 +70,7 @@ func (t *pdfText) lines(page requests.Page, drawing pdfDrawing) ([]pdfLine, erro
 		t.tags = pdfTags{}
 	}
 	t.findStruck(drawing.level)
+	t.findUnderscores(drawing.level)
 	content = t.withoutFalseBreaks(content)
 	content = t.withAccentsJoined(content)
 	t.survey(content)
@@ -354,6 +357,7 @@ func (t *pdfText) word(spelled string, index int) (word phrase, isLevel bool) {
 	last := t.box(index + utf16Length(inLine) - 1)
 	word.right = last.right
 	shown := strings.ReplaceAll(t.marked(spelled, index), filler, "")
+	shown = t.prefixes[index] + shown + t.suffixes[index+utf16Length(spelled)-1]
 	word.runs = []run{{band: word.band, text: shown}}
 	return word, last.bottom < word.top && last.top > word.bottom
 }

@@ -30,17 +30,62 @@ func firstPage(t *testing.T, drawings ...string) string {
 
 func oneLine(page string) string { return strings.Join(strings.Fields(page), " ") }
 
+// perhaps returns the note on a word's other spelling.
+func perhaps(spelling string) string {
+	return " [Cut at a line's end, so perhaps spelled: " + spelling + "]"
+}
+
+func TestAValueThatALineCutsStaysAsItIsPrinted(t *testing.T) {
+	otherPage := typesetLines("a dryrun of mypage")
+	for _, value := range []string{"--dry-\nrun", "https://a.org/my-\npage", "/opt/my-\npage", "my-\npage.txt", ".my-\npage", "my-\npage@a.org", "3fa-\nbc12", "MY_A-\nBC"} {
+		printed := strings.ReplaceAll(value, "\n", "")
+		want := "use " + printed + ", then stop" + perhaps(strings.ReplaceAll(value, "-\n", ""))
+		assert.Equal(t, want, oneLine(firstPage(t, typesetLines("use "+value+", then stop"), otherPage)))
+	}
+	assert.Equal(t, "use AB-12 here", oneLine(firstPage(t, typesetLines("use AB-\n12 here"))))
+}
+
+func TestAWordThatIsElsewhereInBothSpellingsGetsBoth(t *testing.T) {
+	page := firstPage(t, typesetLines("we re-\nsign it"), typesetLines("to resign or to re-sign"))
+	assert.Equal(t, "we re-sign it"+perhaps("resign"), oneLine(page))
+}
+
+func TestAnUnderscoreThatIsDrawnAsARuleIsRead(t *testing.T) {
+	setter := newTypesetter()
+	draw := func(line string, rise float64) string {
+		drawing := ""
+		left := 70.0
+		for _, part := range regexp.MustCompile(`_| |[^_ ]+`).FindAllString(line, -1) {
+			switch part {
+			case "_":
+				drawing += fmt.Sprintf("0.4 w %.2f %.2f m %.2f %.2[2]f l S\n", left+0.6, 700.2+rise, left+3.6)
+				left += 3.6
+			case " ":
+				left += 3.3
+			default:
+				drawing += setter.byLine(700, []placedText{{left: left, text: part}})
+				left += setter.width(part)
+			}
+		}
+		return drawing
+	}
+	for _, line := range []string{"a uint8_t here", "call _exit now", "the __init__ method", "all GLP_ flags"} {
+		assert.Equal(t, line, firstPage(t, draw(line, 0)))
+	}
+	assert.Equal(t, "10 20", firstPage(t, draw("10_20", 3)), "a chart's tick")
+}
+
 func TestAWordThatALineCutsIsSpelledAsElsewhere(t *testing.T) {
 	otherPage := typesetLines("It is non-zero and well made as is known\nsome MathProg is sometimes run three times")
 	for lines, want := range map[string]string{
-		"as is de-\nscribed here":    "as is described here",
+		"as is de-\nscribed here":    "as is described here" + perhaps("de-scribed"),
 		"it is non-\nzero here":      "it is non-zero here",
-		"it is well-\nknown here":    "it is well-known here",
+		"it is well-\nknown here":    "it is well-known here" + perhaps("wellknown"),
 		"it is some-\ntimes here":    "it is sometimes here",
-		"take an x-\nray here":       "take an x-ray here",
-		"read word-by-\nword here":   "read word-by-word here",
+		"take an x-\nray here":       "take an x-ray here" + perhaps("xray"),
+		"read word-by-\nword here":   "read word-by-word here" + perhaps("word-byword"),
 		"it is Math-\nProg here":     "it is MathProg here",
-		"it was May-\nJune here":     "it was May-June here",
+		"it was May-\nJune here":     "it was May-June here" + perhaps("MayJune"),
 		"see pages 10-\n20 and -5 x": "see pages 10- 20 and -5 x",
 	} {
 		assert.Equal(t, want, oneLine(firstPage(t, typesetLines(lines), otherPage)))
@@ -51,7 +96,7 @@ func TestAWordProcessorsHyphensAreDroppedOnlyIfItAddsThem(t *testing.T) {
 	otherPage := drawRow(400, "They resign as the documents have described")
 	for lines, want := range map[string]string{
 		"We re-\nsign it": "We re-sign it",
-		"The docu-\nments as de-\nscribed are util-\nized": "The documents as described are utilized",
+		"The docu-\nments as de-\nscribed are util-\nized": "The documents as described are utilized" + perhaps("util-ized"),
 	} {
 		assert.Equal(t, want, oneLine(firstPage(t, drawRow(400, lines), otherPage)))
 	}
