@@ -105,6 +105,9 @@ func (s *Searcher) eachBlock(ctx context.Context, stream *secrets.Stream, report
 		if err != nil {
 			return err
 		}
+		if stream.HasUnreadUTF16 {
+			s.Pattern.metUnreadUTF16.Store(true)
+		}
 		haystack := s.findClues(block)
 		if masked, hasKey := s.mask(stream, haystack); hasKey {
 			block = masked

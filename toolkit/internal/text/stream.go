@@ -19,7 +19,9 @@ const (
 // A Stream reads text of any size in blocks. As with [Decode], a declared encoding
 // is undone and stray bytes stay. There is no BOM, and a line ends in \n or \r\n.
 type Stream struct {
-	Encoding string
+	Encoding string // at the start
+	// HasUnreadUTF16 is set once the stream has met text that seems to be UTF-16, and has left it as it is.
+	HasUnreadUTF16 bool
 
 	source     io.Reader
 	buffer     []byte
@@ -27,6 +29,8 @@ type Stream struct {
 	blockStart int // of the block that it returned last
 	atEOF      bool
 	crOnly     bool
+	mayWiden   bool // the source is UTF-8 so far, and UTF-16 may have been appended to it
+	hasJumped  bool
 }
 
 // Reset starts on a new source, and reads its head. It returns [ErrBinary] if that is not text.
@@ -39,15 +43,23 @@ func (s *Stream) Reset(source io.Reader) error {
 		return err
 	}
 	encoding := declaredEncoding(s.Head(), "")
-	if encoding != UTF8 {
-		codec, _ := charset.Lookup(encoding)
-		again := io.MultiReader(bytes.NewReader(bytes.Clone(s.Head())), source)
-		*s = Stream{source: codec.NewDecoder().Reader(again), buffer: s.buffer}
-		if err := s.fill(headBytes); err != nil {
-			return err
-		}
-	}
 	s.Encoding = encoding
+	var err error
+	switch encoding {
+	case UTF8:
+		s.mayWiden = true
+		err = s.findUTF16(headBytes)
+	case utf16LE:
+		s.source = newMixedReader(s.unread(), true)
+		err = s.fill(headBytes)
+	default:
+		codec, _ := charset.Lookup(encoding)
+		s.source = codec.NewDecoder().Reader(s.unread())
+		err = s.fill(headBytes)
+	}
+	if err != nil {
+		return err
+	}
 	if isBinary(s.Head()) {
 		return ErrBinary
 	}
@@ -63,7 +75,34 @@ func (s *Stream) Reset(source io.Reader) error {
 
 // Jump goes on at another place in the same UTF-8 source.
 func (s *Stream) Jump(source io.Reader) {
-	*s = Stream{Encoding: s.Encoding, source: source, buffer: s.buffer, crOnly: s.crOnly}
+	*s = Stream{Encoding: s.Encoding, source: source, buffer: s.buffer, crOnly: s.crOnly, mayWiden: true, hasJumped: true}
+}
+
+// unread empties the buffer of what Next has not returned, and returns the source from there on.
+func (s *Stream) unread() io.Reader {
+	head := bytes.Clone(s.Head())
+	s.end = s.start
+	s.atEOF = false
+	return io.MultiReader(bytes.NewReader(head), s.source)
+}
+
+// findUTF16 starts to decode the source if the buffer shows UTF-16, and then fills that again up to size.
+func (s *Stream) findUTF16(size int) error {
+	if bytes.IndexByte(s.Head(), 0) < 0 {
+		return nil
+	}
+	if s.hasJumped && s.start == 0 && s.buffer[0] == 0 { // the second half of a line end
+		s.start++
+	}
+	if s.mayWiden && wideStart(s.Head()) >= 0 {
+		s.mayWiden = false
+		s.source = newMixedReader(s.unread(), false)
+		if err := s.fill(size); err != nil {
+			return err
+		}
+	}
+	s.HasUnreadUTF16 = s.HasUnreadUTF16 || bytes.Contains(s.Head(), []byte("\x00"+wideLF))
+	return nil
 }
 
 // Head returns the start of the source, until Next is called.
@@ -76,7 +115,11 @@ func (s *Stream) Next() ([]byte, error) {
 		behind := min(s.start, BehindBytes)
 		s.end = copy(s.buffer, s.buffer[s.start-behind:s.end])
 		s.start = behind
-		if err := s.fill(behind + blockBytes + aheadBytes); err != nil {
+		size := behind + blockBytes + aheadBytes
+		if err := s.fill(size); err != nil {
+			return nil, err
+		}
+		if err := s.findUTF16(size); err != nil {
 			return nil, err
 		}
 	}
