@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolbelt/toolbelt/toolkit/internal/extract"
 	"github.com/toolbelt/toolbelt/toolkit/internal/grep"
+	"github.com/toolbelt/toolbelt/toolkit/internal/table"
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
@@ -109,11 +110,15 @@ func sectionEnd(whole string, start int) int {
 	return len(whole)
 }
 
-// A place is a line that has the wanted text.
+// A place is where a line has the wanted text.
 type place struct {
-	offset  int // in characters
-	heading string
-	excerpt string
+	line       string
+	at         int    // the match, in bytes of line
+	lineOffset int    // in characters of the page
+	rest       string // the page after line
+	heading    string
+	isHeading  bool
+	columns    table.Header // if line is a row
 }
 
 const (
@@ -132,27 +137,29 @@ func find(format extract.Format, whole string, start int, wanted string) (string
 	if err != nil {
 		return "", err
 	}
-	headings, mentions, total := findPlaces(format, whole, start, pattern, minExcerptBytes)
+	places, total := findPlaces(format, whole, start, pattern)
 	if total == 0 {
 		return fmt.Sprintf("Nothing matches %q. Try one word of it.", wanted), nil
 	}
 	// A few places share the room of many, since reading on from a cut one costs a turn and a whole part.
-	if total < maxPlaces {
-		excerptBytes := min(maxPlaces*minExcerptBytes/total, maxExcerptBytes)
-		headings, mentions, total = findPlaces(format, whole, start, pattern, excerptBytes)
-	}
-	places := slices.Concat(headings, mentions)
-	places = places[:min(len(places), maxPlaces)]
-
-	var out strings.Builder
-	fmt.Fprintf(&out, "Places that have %q: %d. Read on from one with its offset, or read its section with the heading as #fragment.", wanted, total)
+	excerptBytes := min(maxPlaces*minExcerptBytes/len(places), maxExcerptBytes)
+	var shown []string
+	var last place
 	for _, p := range places {
-		fmt.Fprintf(&out, "\n\n[offset=%d] %s\n%s", p.offset, p.heading, p.excerpt)
+		isShown := p.lineOffset == last.lineOffset && p.excerptEnd(minExcerptBytes) <= last.excerptEnd(excerptBytes)
+		if isShown {
+			total--
+			continue
+		}
+		shown = append(shown, p.describe(excerptBytes))
+		last = p
 	}
-	if total > len(places) {
-		fmt.Fprintf(&out, "\n\n[These are the first %d. Use longer text, or find from an offset on.]", len(places))
+	const advice = "Read on from one with its offset, or read its section with the heading as #fragment."
+	result := fmt.Sprintf("Places that have %q: %d. %s\n\n%s", wanted, total, advice, strings.Join(shown, "\n\n"))
+	if total > len(shown) {
+		result += fmt.Sprintf("\n\n[These are the first %d. Use longer text, or find from an offset on.]", len(shown))
 	}
-	return out.String(), nil
+	return result, nil
 }
 
 // token matches a word, a character that is spelled out, or a sign.
@@ -175,7 +182,9 @@ func loosePattern(wanted string) string {
 	return strings.Join(pieces, marks)
 }
 
-func findPlaces(format extract.Format, whole string, start int, pattern *grep.Pattern, excerptBytes int) (headings, mentions []place, total int) {
+// findPlaces returns at most maxPlaces, with headings first, and how many there are in all.
+func findPlaces(format extract.Format, whole string, start int, pattern *grep.Pattern) (places []place, total int) {
+	var headings, mentions []place
 	var o outline
 	heading := ""
 	headerOf := format.Headers(whole)
@@ -192,25 +201,43 @@ func findPlaces(format extract.Format, whole string, start int, pattern *grep.Pa
 			if at < 0 {
 				break
 			}
-			excerpt, excerptAt := text.Around(line, from+at, excerptBytes)
-			from = max(excerptAt+excerptBytes, from+at+1)
+			p := place{line: line, at: from + at, lineOffset: characters, rest: whole[offset+len(line):], heading: heading, isHeading: isHeading}
+			from = max(p.excerptEnd(minExcerptBytes), p.at+1)
 			total++
 			switch {
 			case isHeading && len(headings) < maxPlaces:
-				headings = append(headings, place{characters, heading, opening(whole[offset+len(line):], excerptBytes/2)})
+				headings = append(headings, p)
 			case !isHeading && len(mentions) < maxPlaces:
-				if columns := headerOf(number); columns.Line > 0 {
-					excerpt = text.Clip(columns.Text, excerptBytes) + "\n" + excerpt
-				} else if rest := whole[offset+len(line):]; isTerm(line, rest) {
-					excerpt += "\n" + opening(rest, max(excerptBytes, definitionBytes))
-				}
-				mentions = append(mentions, place{characters + utf8.RuneCountInString(line[:excerptAt]), heading, excerpt})
+				p.columns = headerOf(number)
+				mentions = append(mentions, p)
 			}
 		}
 		offset += len(line) + 1
 		characters += utf8.RuneCountInString(line) + 1
 	}
-	return headings, mentions, total
+	places = slices.Concat(headings, mentions)
+	return places[:min(len(places), maxPlaces)], total
+}
+
+// excerptEnd returns where in the line an excerpt of that size ends.
+func (p place) excerptEnd(excerptBytes int) int {
+	_, start := text.Around(p.line, p.at, excerptBytes)
+	return min(start+excerptBytes, len(p.line))
+}
+
+// describe returns the offset and heading of a place, and an excerpt with what it takes to read that.
+func (p place) describe(excerptBytes int) string {
+	excerpt, start := text.Around(p.line, p.at, excerptBytes)
+	switch {
+	case p.isHeading:
+		excerpt = opening(p.rest, excerptBytes/2)
+		start = 0
+	case p.columns.Line > 0:
+		excerpt = text.Clip(p.columns.Text, excerptBytes) + "\n" + excerpt
+	case isTerm(p.line, p.rest):
+		excerpt += "\n" + opening(p.rest, max(excerptBytes, definitionBytes))
+	}
+	return fmt.Sprintf("[offset=%d] %s\n%s", p.lineOffset+utf8.RuneCountInString(p.line[:start]), p.heading, excerpt)
 }
 
 // isTerm reports whether a line is a few words that stand alone, such as an option's name above what it means.

@@ -127,6 +127,13 @@ func TestFindShowsMoreOfEachPlaceWhenThereAreFew(t *testing.T) {
 	}
 }
 
+func TestFindShowsEachMatchOfALongLineOnce(t *testing.T) {
+	padding := strings.Repeat("x", 450)
+	found := fetched(t, args{"url": serve(t, page("text/plain", "key1"+padding+"key2"+strings.Repeat(padding, 9)+"key3")), "find": "key"}).Text
+	assert.Contains(t, found, ": 2.")
+	assert.Equal(t, []string{"key1", "key2", "key3"}, regexp.MustCompile(`key\d`).FindAllString(found, -1))
+}
+
 func TestALaterPartOfATableHasItsHeader(t *testing.T) {
 	for contentType, c := range map[string]struct{ page, want string }{
 		"text/html": {"<table><tr><th>Item<th>Price" + strings.Repeat("<tr><td>Tea<td>4", 3000), "| Item | Price |\n| Tea | 4 |"},
