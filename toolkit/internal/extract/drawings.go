@@ -14,6 +14,8 @@ import (
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
+const maxIconSide = 64 // pixels
+
 // spellOutDrawings puts words in the place of each SVG that is more than an icon.
 func spellOutDrawings(parent *html.Node) {
 	for node := range parent.ChildNodes() {
@@ -48,19 +50,16 @@ func drawingWords(svg *html.Node) string {
 }
 
 var (
-	ornament    = cascadia.MustCompile(`[aria-hidden=true], [role=presentation], [role=none], button svg`)
+	ornament    = cascadia.MustCompile(`[aria-hidden=true], [role=presentation], [role=none], button svg, button img`)
 	linkedImage = cascadia.MustCompile(`a svg`)
 	figurePart  = cascadia.MustCompile(`figure svg`)
 )
 
 // isFigure tells a picture from an icon by its size. A style sheet may set that, so it also goes by its place and its detail.
 func isFigure(svg *html.Node) bool {
-	const (
-		maxIconSide   = 64 // pixels
-		maxIconShapes = 10
-	)
+	const maxIconShapes = 10
 	shapes := countShapes(svg)
-	side := min(statedPixels(svg, "width"), statedPixels(svg, "height"))
+	side := shorterSide(svg)
 	if shapes == 0 || side <= maxIconSide || ornament.Match(svg) {
 		return false
 	}
@@ -86,6 +85,10 @@ func countShapes(node *html.Node) int {
 }
 
 var pixelsPerUnit = map[string]float64{"": 1, "px": 1, "pt": 4.0 / 3, "ex": 8, "em": 16, "rem": 16, "mm": 3.8, "cm": 38, "in": 96}
+
+func shorterSide(picture *html.Node) float64 {
+	return min(statedPixels(picture, "width"), statedPixels(picture, "height"))
+}
 
 // statedPixels returns the length in an attribute. One that is missing, or a share of the page, has no bound.
 func statedPixels(node *html.Node, key string) float64 {

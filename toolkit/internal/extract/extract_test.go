@@ -117,6 +117,27 @@ func TestAFigureWithNoTextIsMarkedAndAnIconIsNot(t *testing.T) {
 	}
 }
 
+func TestAnImageWithNoAltIsMarkedWhereItMayMeanSomething(t *testing.T) {
+	read := func(page string) string {
+		document, err := extract.Read(t.Context(), extract.Source{Data: []byte(page), ContentType: "text/html"})
+		require.NoError(t, err)
+		return document.Text()
+	}
+	for image, want := range map[string][2]string{ // after a word, and as a cell
+		`<img src="/a/sales.png?v=2">`:                 {"See [image: sales.png]", "[image: sales.png]"},
+		`<img src="data:image/png;base64,AA/A">`:       {"See [image]", "[image]"},
+		`<img src=blank.gif data-src=map.png>`:         {"See [image: map.png]", "[image: map.png]"},
+		`<b><img src=tick.png width=16 height=16></b>`: {"See", "**[image: tick.png]**"},
+		`<img src=a.png width=16 title=Yes>`:           {"SeeYes", "Yes"},
+		`<img src=swirl.png alt="">`:                   {"See", ""},
+		`<img src=line.gif width=600 height=1>`:        {"See", ""},
+		`<img src=/img/spacer.gif width=99 height=99>`: {"See", ""},
+	} {
+		assert.Equal(t, want[0], read("See"+image), image)
+		assert.Contains(t, read("<table><tr><th>Plan<th>Has<tr><td>Pro<td>"+image), "| Pro | "+want[1]+" |", image)
+	}
+}
+
 func TestValuesStayUnderTheirHeadings(t *testing.T) {
 	const head, want = "<table><tr><th>Plan<th>Discount<th>Seats", "| Plan | Discount | Seats |\n|---|---|---|\n"
 	for name, c := range map[string]struct{ page, want string }{

@@ -69,14 +69,16 @@ type tidier struct {
 	hasLinkedSheet bool
 	hasPricePair   bool // two prices stand side by side, and only a linked sheet may tell which holds
 
-	marks        textMarks // of the element that is being tidied
-	isAfterDigit bool      // the text so far ends in one
-	isInCode     bool      // where each space counts
+	marks            textMarks // of the element that is being tidied
+	isAfterDigit     bool      // the text so far ends in one
+	isInCode         bool      // where each space counts
+	isInTextlessCell bool
 }
 
 func (t *tidier) tidy(parent *html.Node, indent int) {
 	for _, node := range dom.AllChildNodes(parent) {
 		depth := indent
+		wasInTextlessCell := t.isInTextlessCell
 		applyTableRole(node)
 		marks := t.applyStyle(node)
 		switch node.DataAtom {
@@ -107,11 +109,12 @@ func (t *tidier) tidy(parent *html.Node, indent int) {
 			t.tidyLink(node)
 		case atom.Img:
 			if t.links != AllLinks || t.absolute(node, "src") == "" {
-				replaceWithText(node, cmp.Or(dom.GetAttributeOr(node, "alt", ""), label(node)))
+				replaceWithText(node, imageWords(node, t.isInTextlessCell))
 			}
 		case atom.Td, atom.Th:
 			dropSortKeys(node)
 			labelIcons(node)
+			t.isInTextlessCell = measure(node, nil).text == 0
 		case atom.Blockquote, atom.Ul, atom.Ol, atom.Table:
 			depth++
 			if depth > maxIndent {
@@ -132,6 +135,7 @@ func (t *tidier) tidy(parent *html.Node, indent int) {
 		t.isInCode = wasInCode || node.DataAtom == atom.Pre
 		t.tidy(node, depth)
 		t.isInCode = wasInCode
+		t.isInTextlessCell = wasInTextlessCell
 		t.marks = outerMarks
 	}
 	if t.hasLinkedSheet && !t.isInCode {
