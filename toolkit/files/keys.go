@@ -13,9 +13,9 @@ import (
 )
 
 var (
-	errKeyHarmed = errors.New("it holds a private key or an API token, shown as asterisks, which this would change, remove or uncover; " +
-		"edit the text before and after the secret separately, and leave the secret itself to the user")
-	errPlaceholder = errors.New("the new text has the asterisks that stand for a hidden private key or API token, not the secret; " +
+	errKeyHarmed = errors.New("it holds a private key, an API token or a password, shown as asterisks, which this would change, remove or uncover; " +
+		"edit the text before and after the secret separately, keep the name that it stands under, and leave the secret itself to the user")
+	errPlaceholder = errors.New("the new text has the asterisks that stand for a hidden private key, API token or password, not the secret; " +
 		"leave the secret where it is, or move its whole file")
 )
 
@@ -52,7 +52,7 @@ func (f folder) withKeyNote(result string) string {
 	if !f.hideSecrets || secrets.Placeholders(result) == 0 {
 		return result
 	}
-	return result + "\n[Asterisks marked REDACTED stand for a private key or an API token, which is intact in the file.]"
+	return result + "\n[Asterisks marked REDACTED or ^ stand for a private key, a password or an API token, which is intact in the file.]"
 }
 
 // reshow makes a draft show its new text, unless that loses a hidden key or stores what stands for one.

@@ -220,3 +220,44 @@ func TestAKeyThatWasAppendedInUTF16IsMasked(t *testing.T) {
 		assert.NotContains(t, text, secret, tool)
 	}
 }
+
+func TestAPasswordIsNeverShown(t *testing.T) {
+	tools, _ := open(t, files.Config{}, map[string]string{"compose.yml": "DB_PASSWORD: hunter2\nDB_URL: postgres://app:hunter2@db/shop\n"})
+	got := tools.OK(t, "read_file", args{"path": "compose.yml"})
+	assert.Contains(t, got, "postgres://app:*^*****@db/shop")
+	assert.Contains(t, got, "a password")
+	assert.NotContains(t, got+tools.OK(t, "search_files", args{"pattern": "DB_"}), "hunter2")
+	for _, output := range []string{"lines", "files", "count"} {
+		assert.Contains(t, tools.OK(t, "search_files", args{"pattern": "hunt", "output": output}), "No match")
+	}
+}
+
+func TestTheTextAroundAPasswordCanBeEdited(t *testing.T) {
+	for password, mask := range map[string]string{"hunter2": "*^*****", "süß12": "*^*****", "pw": "*^"} {
+		source := "host: db\r\npassword: " + password + "\r\nurl: postgres://app:" + password + "@db"
+		for _, c := range []struct{ old, new, changed, to string }{
+			{"host: db", "host: pg", "host: db", "host: pg"},
+			{"password: " + mask, "db_password: " + mask, "password:", "db_password:"},
+			{"app:" + mask + "@db", "app:" + mask + "@pg", "@db", "@pg"},
+			{"app:" + mask + "@db", "shop:" + mask + "@db", "app:", "shop:"},
+			{"password: " + mask + "\n", "password: " + mask + "\nport: 1\n", "url", "port: 1\r\nurl"},
+		} {
+			tools, dir := open(t, writable, map[string]string{"a.yml": source})
+			assert.NotContains(t, tools.OK(t, "edit_file", args{"path": "a.yml", "old_text": c.old, "new_text": c.new}), password)
+			assert.Equal(t, strings.Replace(source, c.changed, c.to, 1), content(t, dir, "a.yml"))
+		}
+	}
+}
+
+func TestNoChangeHarmsOrUncoversAPassword(t *testing.T) {
+	for _, password := range []string{"hunter2", "süß12"} {
+		source := "user: app\npassword: " + password
+		tools, dir := open(t, writable, map[string]string{"a.yml": source})
+		for old, replacement := range map[string]string{"*^*****": "${PASSWORD}", "password": "note", "*^*": "*^ *", "^": "x"} {
+			assert.Contains(t, tools.Fails(t, "edit_file", args{"path": "a.yml", "old_text": old, "new_text": replacement}), "leave the secret itself to the user", old)
+		}
+		assert.Contains(t, tools.Fails(t, "write_file", args{"path": "b.yml", "content": "password: *^*****"}), "asterisks that stand for")
+		tools.OK(t, "write_file", args{"path": "b.yml", "content": "password: *******"})
+		assert.Equal(t, source, content(t, dir, "a.yml"))
+	}
+}

@@ -79,7 +79,7 @@ func TestWhatIsNoAPITokenIsLeftAlone(t *testing.T) {
 		"pk_live_<a24>", "sk_test_<a24>", "AIza<u35>", "AKIA<a16>",
 		"npm_config_registry_of_the_company_for_all_projects", "hf_hub_download_with_a_long_name_of_a_function",
 		"sk-learn-is-a-library-for-machine-learning-in-python-3", "<a20>hf_<a34>", "sha512-<b86>==", "h1:<b43>=",
-		"aws_secret_access_key = <b30>EXAMPLEKEY", "aws_secret_access_key = <b44>", "secret_access_key is read since <h40>", "checksum = <b40>",
+		"aws_secret_access_key = <b30>EXAMPLEKEY", "secret_access_key is read since <h40>", "checksum = <b40>",
 	} {
 		written := fill(random, shape)
 		assert.Equal(t, written, secrets.Mask(written))

@@ -74,12 +74,18 @@ var credentialStarts = func() *sieve {
 		s.allow(cutAfterOne, [...]string{beforePrefix, word[:1], jointStarts, ""})
 		s.allow(cutAfterTwo, [...]string{beforePrefix, word[:1], word[1:2], jointStarts})
 	}
+	for _, word := range passwordWords {
+		allowWord(word, "")
+		allowWord(strings.ToUpper(word), "")
+		allowWord(strings.ToUpper(word[:1])+word[1:], "")
+	}
 	return &s
 }()
 
 // credentials returns the API tokens and passwords whose prefix or name starts in text[from:to].
 func credentials(text []byte, from, to int) []key {
 	var keys []key
+	passwords := passwordsInURLs(text, from, to)
 	for at := from; at < to; at++ {
 		if at > 0 { // the first byte has none before it for the sieve to go by
 			at = credentialStarts.next(text[:to], at)
@@ -97,6 +103,20 @@ func credentials(text []byte, from, to int) []key {
 		if secret != nil {
 			keys = append(keys, key{start: at, tokens: secret})
 			at = secret[len(secret)-1].end - 1
+		} else if password, found := passwordAt(text, at); found {
+			passwords = append(passwords, password)
+		}
+	}
+	return append(keys, withoutAPITokens(passwords, keys)...)
+}
+
+// withoutAPITokens returns as keys the passwords that hold no API token, whose prefix stays visible. The tokens are in order.
+func withoutAPITokens(passwords []token, apiTokens []key) []key {
+	var keys []key
+	for _, password := range passwords {
+		next, _ := slices.BinarySearchFunc(apiTokens, password.start, func(k key, start int) int { return k.tokens[0].start - start })
+		if next == len(apiTokens) || apiTokens[next].tokens[0].start >= password.end {
+			keys = append(keys, key{start: password.start, tokens: []token{password}, isPassword: true})
 		}
 	}
 	return keys

@@ -38,11 +38,12 @@ var (
 // foldable returns an expression for letters between which a narrow column may have broken the line.
 func foldable(letters string) string { return strings.Join(strings.Split(letters, ""), `(?:\s|<br>)*`) }
 
-// A key is the tokens that spell one private key, or the secret part of an API token.
+// A key is the tokens that spell one private key, the secret part of an API token, or a password.
 type key struct {
 	start  int // of its BEGIN line, if it has one
 	tokens []token
 
+	isPassword  bool
 	isArmored   bool // it has a BEGIN line
 	hasEndLine  bool
 	isWhole     bool // nothing more can belong to it

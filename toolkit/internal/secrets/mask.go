@@ -15,6 +15,9 @@ const (
 // placeholder is how every line of a masked key starts that is long enough for it.
 const placeholder = maskLabel + "******"
 
+// shortPlaceholder starts a masked password that is too short for that. People write rows of asterisks too, but not this.
+const shortPlaceholder = "*^*"
+
 // narrowPlaceholder is the start of a masked key whose lines are too short for that.
 var narrowPlaceholder = regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY` +
 	`(?:(?:.{0,100}?[^*]\*{4,15}){3}|[ A-Z]*(?:(?:[^\w*]|\\[nrt]|<br>)+\*{1,15}){16})`)
@@ -85,6 +88,8 @@ func blot(text []byte, keys []key) {
 			}
 			if t.end-t.start >= len(placeholder) {
 				copy(text[t.start:], maskLabel)
+			} else if k.isPassword {
+				copy(text[t.start:t.end], shortPlaceholder)
 			}
 		}
 	}
@@ -92,7 +97,7 @@ func blot(text []byte, keys []key) {
 
 // Placeholders counts the masked API tokens and lines of keys in text. A key in a narrow column counts once.
 func Placeholders(text string) int {
-	count := strings.Count(text, placeholder)
+	count := strings.Count(text, placeholder) + strings.Count(text, shortPlaceholder)
 	for _, found := range narrowPlaceholder.FindAllString(text, -1) {
 		if !strings.Contains(found, "-----END") {
 			count++
@@ -103,5 +108,5 @@ func Placeholders(text string) int {
 
 // MayBeInMask reports whether masking could put word, in some letter case, into a text that did not have it.
 func MayBeInMask(word string) bool {
-	return strings.ContainsRune(word, maskByte) || strings.Contains(maskLabel, strings.ToUpper(word))
+	return strings.ContainsAny(word, shortPlaceholder) || strings.Contains(maskLabel, strings.ToUpper(word))
 }

@@ -38,6 +38,7 @@ var (
 	isAlphanumeric = byteSet(letters + digits)
 	isUpper        = byteSet(letters[:26])
 	isLower        = byteSet(letters[26:])
+	isDigit        = byteSet(digits)
 	isHexDigit     = byteSet(digits + "abcdefABCDEF")
 	isSymbol       = byteSet(letters + digits + signs)
 	// mayBeInToken adds what escapes are written with.

@@ -1,0 +1,202 @@
+package secrets
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+)
+
+// A password has no shape, so it is masked only where the text says that it is one: after its name, or within a URL.
+
+const (
+	maxPasswordBytes = 2 << 10
+
+	quote    = `\\*["'` + "`" + `]`
+	assigned = `[ \t]*(?::=|=>|[=!]==?|\?=|:-|[:=])[ \t]*`
+)
+
+// These lead from a name to its value.
+var (
+	// beforeLiteral is an assignment of a string constant, which may have a type or a conversion.
+	beforeLiteral = regexp.MustCompile(`^(?:` + quote + `\]?|\[\]|:? +(?:&?str|[Ss]tring))?` + assigned + `(?:\[\]byte\(|[\w.]*(?:String|Str|Ptr)\(|[bru@])?` + quote)
+	// beforeArgument is for a name that is the first argument of a call, such as Setenv, or is looked up with a default.
+	beforeArgument = regexp.MustCompile(`^` + quote + `(?:, *|[)\]] +(?:or|\|\||\?\?) +)` + quote)
+	// beforePairedValue is for a name that is itself a value, as in Kubernetes and in XML's attributes.
+	beforePairedValue = regexp.MustCompile(`^["']?,?\s+"?[Vv]alue"?(?:: *|=)["']?`)
+	beforeElementText = regexp.MustCompile(`^["']?>\s*(?:<value>|<!\[CDATA\[)?`)
+	beforeBareValue   = regexp.MustCompile(`^["']?` + assigned + `(?:[|>]-?\r?\n +)?`)
+	// beforeCredential has the scheme of an Authorization header as its group.
+	beforeCredential = regexp.MustCompile(`^[\\"'\] \t:=>,(\[{]{1,12}((?i:basic|bearer|token|bot|negotiate|ntlm|api-?key|key|ssws) +)?`)
+)
+
+var (
+	setter   = regexp.MustCompile(`(?:^|\.)(?i:set|with)\w+$`)
+	accessor = regexp.MustCompile(`(?i)(?:env|get|set|add|put|define|fetch)\w*[(\[]["']$`)
+	// startsSetting is what can stand before a name on a line of a configuration file or a script.
+	startsSetting = regexp.MustCompile(`^[\s#;/+-]*(?:(?i:export|env|arg|set|readonly|local) +)?["']?$`)
+	startsComment = regexp.MustCompile(`^\s*(?://|#|\*) `)
+	endsSetting   = regexp.MustCompile(`^["']?(?:[ \t]+(?:[#;].*|\\))?[ \t]*(?:\r?\n|$)`)
+	// endsParameter is the text before a name in a query or a connection string, and startsParameter the text after its value.
+	endsParameter   = regexp.MustCompile(`(?:\S[?&]|=[^\s,]*(?:;|&amp;) ?|\b\w+=[^\s,]+ )$`)
+	startsParameter = regexp.MustCompile(`[;&,](?:amp;|[\w.-]+=|$)|;[A-Z][a-z]+$|[)}\]]+[,;.]?$`)
+	// expression is code that gives a value: a name with a member, a call, an index or the end of a statement.
+	expression = regexp.MustCompile(`^[*&!-]*[\w$]*(?:[(\[{]|\.[A-Za-z_]|->|::|\?\.|[,;:)}\]]+$)`)
+
+	isSpace      = byteSet(" \t\r\n")
+	inCredential = byteSet(letters + digits + "_.~+/:-=")
+	// inBareValue has all but spaces, quotes and what starts an escape or a tag.
+	inBareValue = func() (set [256]uint8) {
+		for c := int('!'); c < len(set); c++ {
+			set[c] = 1 - byteSet("\"'`\\<")[c]
+		}
+		return set
+	}()
+)
+
+// A candidate is a value in the place of a password.
+type candidate struct {
+	start, end int
+	least      strength // that it must have in this syntax
+}
+
+// passwordAt returns the password whose name has one of passwordWords at an offset.
+func passwordAt(text []byte, at int) (token, bool) {
+	n, isName := nameAt(text, at)
+	if !isName {
+		return token{}, false
+	}
+	c := n.value(text[:min(n.end+maxPasswordBytes, len(text))])
+	return token{start: c.start, end: c.end}, strengthOf(text[c.start:c.end]) >= max(c.least, n.least)
+}
+
+// value returns what follows a name in any syntax that gives it a value.
+func (n name) value(text []byte) candidate {
+	var start int
+	leads := func(words *regexp.Regexp) bool {
+		start = n.end + len(words.Find(text[n.end:]))
+		return start > n.end
+	}
+	switch {
+	case n.isHeader:
+		return credentialAfter(text, n.end)
+	case hasAt(text, n.end, `("`) || hasAt(text, n.end, `('`):
+		if setter.Match(n.spelled) {
+			return literalAt(text, n.end+len(`("`), plainWord)
+		}
+	case leads(beforeLiteral):
+		return literalAt(text, start, plainWord)
+	case leads(beforePairedValue):
+		if isQuote[text[start-1]] == 1 {
+			return literalAt(text, start, plainWord)
+		}
+		if end := skip(text, start, &inBareValue); endsSetting.Match(text[end:]) && !expression.Match(text[start:end]) {
+			return candidate{start, end, nameLike}
+		}
+	case leads(beforeArgument):
+		if accessor.Match(n.lead) {
+			return literalAt(text, start, mixed)
+		}
+	case leads(beforeElementText):
+		end := skip(text, start, &inBareValue)
+		if hasAt(text, skip(text, end, isSpace), "</") && !bytes.HasSuffix(n.lead, []byte("</")) {
+			return candidate{start, start + len(bytes.TrimSuffix(text[start:end], []byte("]]>"))), plainWord}
+		}
+	case leads(beforeBareValue):
+		return n.bareValue(text, start)
+	case string(n.lead) == "ENV ":
+		start = skip(text, n.end, isBlank)
+		return candidate{start, skip(text, start, &inBareValue), nameLike}
+	}
+	return candidate{}
+}
+
+// credentialAfter is for an Authorization header whose name ends at an offset.
+func credentialAfter(text []byte, at int) candidate {
+	lead := beforeCredential.FindSubmatch(text[at:])
+	if lead == nil {
+		return candidate{}
+	}
+	start := at + len(lead[0])
+	c := candidate{start, skip(text, start, inCredential), mixed}
+	if lead[1] == nil {
+		c.least = generated
+	}
+	return c
+}
+
+// literalAt returns the text of the string constant whose opening quote ends at an offset.
+func literalAt(text []byte, start int, least strength) candidate {
+	opening := len(bytes.TrimRight(text[:start-1], `\`))
+	closing := string(text[opening:start])
+	for at := start; at < len(text) && text[at] != '\n'; at++ {
+		if hasAt(text, at, closing) {
+			return candidate{start, at, least}
+		}
+		if text[at] == '\\' {
+			at++
+		}
+	}
+	return candidate{}
+}
+
+// bareValue is for a value without quotes, which is a password in a configuration file and an expression in a program.
+func (n name) bareValue(text []byte, start int) candidate {
+	c := candidate{start, skip(text, start, &inBareValue), mixed}
+	whole := text[start:c.end]
+	operator := string(text[n.end:start])
+	isSetting := startsSetting.Match(n.lead) && endsSetting.Match(text[c.end:])
+	isTight := operator == "=" || operator == ":-"
+	isParameter := isTight && endsParameter.Match(n.lead)
+	isVariable := !bytes.ContainsAny(n.spelled, letters[26:]) || hasAt(n.spelled, 0, "--")
+	isCode := expression.Match(whole)
+	if next := startsParameter.FindIndex(whole); next != nil && isTight && (isParameter || !isSetting || next[1] < len(whole)) {
+		c.end = start + next[0]
+	}
+	switch {
+	case operator == ":" && !isSetting, isCode && bytes.Contains(text[start:c.end], []byte("(")) && !isSetting:
+		return candidate{}
+	case isParameter, isTight && isVariable && !bytes.HasSuffix(whole, []byte(",")):
+		c.least = nameLike
+	case isCode, strings.Contains(operator, ":="), strings.Contains(operator, "=="), !isSetting && startsComment.Match(n.lead):
+		c.least = generated
+	case isSetting && isVariable && operator[0] == ':':
+		c.least = nameLike
+	case isSetting && (operator[0] == ':' || len(n.lead) == 0):
+		c.least = plainWord
+	}
+	return c
+}
+
+// These end in the password of a URL, or of a DSN as Go's driver for MySQL takes it.
+var (
+	urlUserinfo = regexp.MustCompile(`://[^:/?#]*:([^/]+|\d*[^/@\d][^/@]*/[^@]*)$`)
+	dsnUserinfo = regexp.MustCompile(`^(?:[\w-]+=)?[\w.%${}-]+:(.+)$`)
+	dsnAddress  = regexp.MustCompile(`^@(?:(?:tcp[46]?|unix|cloudsql)?\([\w/\[$%{]|/\w)`)
+)
+
+// passwordsInURLs returns the passwords that end at an @ in text[from:to].
+func passwordsInURLs(text []byte, from, to int) []token {
+	const maxUserinfoBytes = 512
+	var passwords []token
+	for at := from; ; at++ {
+		skipped := bytes.IndexByte(text[at:to], '@')
+		if skipped < 0 {
+			return passwords
+		}
+		at += skipped
+		start := at
+		for start > max(at-maxUserinfoBytes, 0) && inBareValue[text[start-1]] == 1 {
+			start--
+		}
+		var found []int
+		switch before := text[start:at]; {
+		case bytes.Contains(before, []byte("://")):
+			found = urlUserinfo.FindSubmatchIndex(before)
+		case bytes.Contains(before, []byte(":")) && dsnAddress.Match(text[at:]):
+			found = dsnUserinfo.FindSubmatchIndex(before)
+		}
+		if found != nil && strengthOf(text[start+found[2]:at]) >= nameLike {
+			passwords = append(passwords, token{start: start + found[2], end: at})
+		}
+	}
+}
