@@ -296,7 +296,8 @@ func (t *Turn) Call(ctx context.Context, reg *Registry, c Call) Result {
 // CallAt is [Turn.Call] for a turn that its framework paused, and may resume more
 // than once. place is unique to this call of this turn, and the same in each resume.
 // A write then has one answer for all of them: it runs once, or is refused or held
-// back for all. That lasts as long as an idempotency key does.
+// back for all. Like an idempotency key, a place belongs to one caller and one tool,
+// and is remembered for the tool's [Retention].
 func (t *Turn) CallAt(ctx context.Context, reg *Registry, place string, c Call) Result {
 	reg.init()
 	asSent := c

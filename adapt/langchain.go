@@ -15,13 +15,33 @@ type LangChainTool struct {
 
 	hasNamesake bool // langchaingo takes another tool's name for this one's
 
-	// isPlannedWith is set for the whole list once an agent has read it for a request to its model.
-	// Such an agent can make several calls in a reply. The others have their tools in their prompt.
-	isPlannedWith *atomic.Bool
+	users *langChainUsers // of the whole list
 }
 
-// LangChain returns the tools of reg for langchaingo's agents that make one call in a
-// reply, such as the one-shot and conversational ones. Those ignore the case of a
+// langChainUsers says which of langchaingo's agents have a list of tools. They
+// do not tell, so it is read from the call stack as they read the tools.
+type langChainUsers struct {
+	makesOneCall      atomic.Bool // the one-shot or the conversational agent
+	makesSeveralCalls atomic.Bool // the functions agent
+}
+
+// mayHideFailures reports whether the call being made may follow another of its reply, unseen.
+func (u *langChainUsers) mayHideFailures() bool {
+	return u.makesSeveralCalls.Load() || !u.makesOneCall.Load() && isCalledBy("agents.(*Executor).doAction")
+}
+
+// isCalledBy reports whether this function of langchaingo's is on the call stack.
+func isCalledBy(name string) bool {
+	for function := range callers {
+		if function == "github.com/tmc/langchaingo/"+name {
+			return true
+		}
+	}
+	return false
+}
+
+// LangChain returns the tools of reg for langchaingo's one-shot and conversational
+// agents, which make one call in a reply. Those ignore the case of a
 // name, so tools whose names differ only in case refuse every call.
 func LangChain(reg *toolbelt.Registry) []LangChainTool {
 	specs := reg.Specs()
@@ -30,47 +50,36 @@ func LangChain(reg *toolbelt.Registry) []LangChainTool {
 		named[strings.ToUpper(spec.PortableName())]++
 	}
 	var tools []LangChainTool
-	isPlannedWith := new(atomic.Bool)
+	users := new(langChainUsers)
 	for _, spec := range specs {
 		hasNamesake := named[strings.ToUpper(spec.PortableName())] > 1
-		tools = append(tools, LangChainTool{tool{reg, spec}, hasNamesake, isPlannedWith})
+		tools = append(tools, LangChainTool{tool{reg, spec}, hasNamesake, users})
 	}
 	return tools
 }
 
 // Name returns the tool's portable name.
 func (t LangChainTool) Name() string {
-	if !t.isPlannedWith.Load() && isPlanning() {
-		t.isPlannedWith.Store(true)
+	if isCalledBy("agents.(*OpenAIFunctionsAgent).functions") {
+		t.users.makesSeveralCalls.Store(true)
 	}
 	return t.spec.PortableName()
-}
-
-// isPlanning reports whether an agent on this goroutine is building a request. The Plan
-// of an agent further out does not count, nor does a tool that is run from there.
-func isPlanning() bool {
-	for function := range callers {
-		switch {
-		case strings.HasSuffix(function, ".Plan"):
-			return true
-		case strings.Contains(function, "agents.(*Executor)."):
-			return false
-		}
-	}
-	return false
 }
 
 // Description includes the input schema, of which langchaingo's agents would
 // otherwise tell the model nothing.
 func (t LangChainTool) Description() string {
+	if isCalledBy("agents.toolDescriptions") {
+		t.users.makesOneCall.Store(true)
+	}
 	return t.spec.Description + "\nThe input is one JSON object that meets this schema: " + string(t.spec.InputSchema)
 }
 
-// Call answers one call. It returns an error only for a write in an agent that can make
-// several calls in a reply, since it cannot see whether an earlier one has failed.
+// Call answers one call. It returns an error only for a write in another kind
+// of agent, where it cannot see whether an earlier call of the reply has failed.
 func (t LangChainTool) Call(ctx context.Context, input string) (string, error) {
-	if !t.spec.ReadOnly && t.isPlannedWith.Load() {
-		return "", fmt.Errorf("tool %q did not run: its agent can make several calls in a reply, and langchaingo's executor hides "+
+	if !t.spec.ReadOnly && t.users.mayHideFailures() {
+		return "", fmt.Errorf("tool %q did not run: its agent may make several calls in a reply, and langchaingo's executor hides "+
 			"whether an earlier one failed; use NewExecutor of github.com/toolbelt/toolbelt/contrib/langchaingo", t.spec.Name)
 	}
 	call := t.callWith(ctx, input)

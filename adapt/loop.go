@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/answer"
 	"github.com/toolbelt/toolbelt/internal/policy"
 )
 
@@ -59,6 +60,10 @@ func Pauses(ctx context.Context, res toolbelt.Result) bool {
 	return res.Parked != nil && ctx.Value(noPauseKey) == nil
 }
 
+// ErrWaits is for adapters. Beside [toolbelt.ErrNotRun] in a tool's error, it says that the tool has
+// paused its agent to ask the host. No model will read that answer, so a resume may make the call again.
+var ErrWaits = answer.ErrWaits
+
 // Paused is the error with which an agent's loop stops for approval. It marshals
 // to JSON. Calls has the arguments as the model wrote them, secrets included.
 // Give both fields to [toolbelt.Registry.ResumeAll].
@@ -104,6 +109,26 @@ func FixedSpecs(reg *toolbelt.Registry) ([]toolbelt.Spec, error) {
 			"build an agent for each caller from Registry.For", unlisted[0].Name)
 	}
 	return specs, nil
+}
+
+// WholeAnswer is for adapters whose framework makes a final result's text the output of its
+// run. If res is a typed answer that was cut to the model's budget, it gets all of its value
+// as its text. One that can hold secrets stays as it is.
+func WholeAnswer(spec toolbelt.Spec, res toolbelt.Result) toolbelt.Result {
+	if !spec.IsAnswer || !res.Final || !res.Truncated || spec.HasSecrets {
+		return res
+	}
+	text, isText := res.Value.(string)
+	if !isText {
+		encoded, err := json.Marshal(res.Value)
+		if err != nil {
+			return res
+		}
+		text = string(encoded)
+	}
+	res.Text = text
+	res.Truncated = false
+	return res
 }
 
 // For adapters: each is the [toolbelt.Call.Problem] of a final answer that cannot stand.

@@ -1,9 +1,11 @@
 package adapt_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,4 +40,25 @@ func TestAStoredPauseOpens(t *testing.T) {
 	assert.Equal(t, "read is done", paused.Results[0].Text)
 	assert.JSONEq(t, `{"order":"A-1"}`, string(paused.Results[1].Parked.Args))
 	assert.Equal(t, toolbelt.StatusSkipped, paused.Results[2].Status)
+}
+
+func TestOnlyACutAnswerWithoutSecretsIsMadeWhole(t *testing.T) {
+	type plain struct{ Text string }
+	type private struct {
+		Text  string
+		Token string `json:",omitempty" toolbelt:"secret"`
+	}
+	long := strings.Repeat("a", 500)
+	handOver := func(_ context.Context, in plain) (toolbelt.Output, error) {
+		return toolbelt.Output{Value: in, Final: true}, nil
+	}
+	for tool, whole := range map[*toolbelt.Callable]string{
+		toolbelt.Answer[plain]("answer", "Answers."):               `{"Text":"` + long + `"}`,
+		toolbelt.Answer[private]("answer", "Answers."):             "",
+		toolbelt.Func("hand_over", "Asks for a person.", handOver): "",
+	} {
+		res := tool.With(toolbelt.MaxResultBytes(200)).Call(t.Context(), `{"Text":"`+long+`"}`)
+		require.True(t, res.Truncated)
+		assert.Equal(t, cmp.Or(whole, res.Text), adapt.WholeAnswer(tool.Spec(), res).Text)
+	}
 }

@@ -50,10 +50,14 @@ func (r result) text() string {
 // call answers one call. The error is an interrupt, or a mistake of the host's.
 func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (result, error) {
 	call := toolbelt.Call{ID: compose.GetToolCallID(ctx), Name: spec.Name, Args: args}
-	agentsCaller, wasFollowed := n.arrive(ctx, call.ID)
+	arrivals, agentsCaller := n.arrive(ctx, call.ID)
+	wasFollowed := arrivals > 0
 	mayBeUnordered := n.inOrder && !wasFollowed
 	overtakes := mayBeUnordered && n.overtakes(ctx)
 	place := n.locate(ctx) // only now, so that it has the note of each write that was found to have ended
+	if place.key != "" && arrivals > 1 {
+		place.key += fmt.Sprint(" arrival ", arrivals)
+	}
 	byAlias := isOwnAlias(spec, place.call.tool)
 	paused, err := pauseOf(ctx)
 	switch {
@@ -99,7 +103,7 @@ func (n *node) call(ctx context.Context, spec toolbelt.Spec, args string) (resul
 		place.markEnded(ctx)
 	}
 	if res.Final { // the host reads it, or else the model of an outer agent
-		return result{Result: res, mayReachGemini: isInAgentTool(ctx)}, place.endAgent(ctx)
+		return result{Result: adapt.WholeAnswer(spec, res), mayReachGemini: isInOtherTool(ctx)}, place.endAgent(ctx)
 	}
 	hasUnknownModel := place.inNode && !place.found
 	return result{Result: res, mayReachGemini: place.fromGemini || hasUnknownModel}, nil

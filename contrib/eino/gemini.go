@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cloudwego/eino/adk"
 	"github.com/cloudwego/eino/compose"
 
 	"github.com/toolbelt/toolbelt/adapt"
@@ -20,15 +19,15 @@ var geminiReasons = []string{
 
 func (r reply) isFromGemini() bool { return slices.Contains(geminiReasons, r.finish) }
 
-// isInAgentTool reports whether the call is made by an agent that another one runs as a tool.
-func isInAgentTool(ctx context.Context) bool {
-	address := compose.GetCurrentAddress(ctx)
-	for i := len(address) - 3; i >= 0; i-- { // the last segment is the call's own
-		if address[i].Type == compose.AddressSegmentTool {
-			return address[i+1].Type == adk.AddressSegmentAgent && address[i+1].ID == address[i].ID
+// isInOtherTool reports whether the call is made by an agent that a tool of another one runs.
+func isInOtherTool(ctx context.Context) bool {
+	tools := 0
+	for _, segment := range compose.GetCurrentAddress(ctx) {
+		if segment.Type == compose.AddressSegmentTool {
+			tools++
 		}
 	}
-	return false
+	return tools > 1
 }
 
 // keepNumbers returns a result's text for Eino's Gemini model. That decodes a JSON object,

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cloudwego/eino/adk"
 	"github.com/cloudwego/eino/components/tool"
+	"github.com/cloudwego/eino/components/tool/utils"
 	"github.com/cloudwego/eino/compose"
 	"github.com/cloudwego/eino/schema"
 	"github.com/stretchr/testify/assert"
@@ -61,11 +62,17 @@ func TestASubAgentsFinalResultReachesAnyModelExactly(t *testing.T) {
 	final := returning("get", toolbelt.Output{Value: largeID, Final: true})
 	innerModel, _ := chatModel(t, adaptertest.ReplyOf("get", `{}`))
 	inner := adk.NewAgentTool(t.Context(), newAgent[*schema.Message](t, "expert", innerModel, configOf(t, eino.Config, final)))
+	ask := utils.NewTool(&schema.ToolInfo{Name: "ask"}, func(ctx context.Context, _ any) (string, error) {
+		return inner.(tool.InvokableTool).InvokableRun(ctx, `{"request":"Get it."}`)
+	})
 	for name, config := range map[string]compose.ToolsNodeConfig{
+		"within another": {Tools: []tool.BaseTool{ask}},
 		"the host's own": {Tools: []tool.BaseTool{inner}},
 		"imported":       configOf(t, eino.Config, eino.Import(t.Context(), inner)),
 	} {
-		outerModel, server := chatModel(t, adaptertest.ReplyOf("expert", `{"request":"Get it."}`))
+		info, err := config.Tools[0].Info(t.Context())
+		require.NoError(t, err)
+		outerModel, server := chatModel(t, adaptertest.ReplyOf(info.Name, `{"request":"Get it."}`))
 		runner := adk.NewRunner(t.Context(), adk.RunnerConfig{Agent: newAgent[*schema.Message](t, "outer", outerModel, config)})
 		drain(t, runner.Query(t.Context(), "Go."))
 		assert.Equal(t, []string{"JSON: " + largeID}, server.Results(), name)

@@ -14,6 +14,7 @@ import (
 	"github.com/cloudwego/eino/schema"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/adapt"
 )
 
 // Import returns one of Eino's tools as a tool for a registry, where it gains
@@ -86,8 +87,10 @@ type importedInterrupt struct{ signal error }
 
 var errInterrupted = toolbelt.Errorf("it needs an answer from the host")
 
-func (e *importedInterrupt) Error() string   { return e.signal.Error() }
-func (e *importedInterrupt) Unwrap() []error { return []error{errInterrupted, toolbelt.ErrNotRun} }
+func (e *importedInterrupt) Error() string { return e.signal.Error() }
+func (e *importedInterrupt) Unwrap() []error {
+	return []error{errInterrupted, toolbelt.ErrNotRun, adapt.ErrWaits}
+}
 
 type runner func(ctx context.Context, args string, opts []tool.Option) (any, error)
 

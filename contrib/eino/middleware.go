@@ -50,21 +50,21 @@ func streamedPartsOutput(text string) *compose.EnhancedStreamableToolOutput {
 
 // A passage is one call's way from the first middleware to its tool.
 type passage struct {
-	callID  string
-	caller  string      // before the host's middleware could set another
-	arrived atomic.Bool // at one of the node's tools
+	callID   string
+	caller   string       // before the host's middleware could set another
+	arrivals atomic.Int32 // at the node's tools; the host may try again, or use them in a tool of its own
 }
 
 type passageKey struct{ node *node }
 
-// arrive marks a call as answered by the node. If it came through the first middleware, it returns the caller that it had there.
-func (n *node) arrive(ctx context.Context, callID string) (caller string, wasFollowed bool) {
+// arrive marks a call as answered by the node. It returns how often that has happened, which is 0
+// if the call did not come through the first middleware, and the caller that it had there.
+func (n *node) arrive(ctx context.Context, callID string) (arrivals int32, caller string) {
 	p, ok := ctx.Value(passageKey{n}).(*passage)
 	if !ok || p.callID != callID {
-		return "", false
+		return 0, ""
 	}
-	p.arrived.Store(true)
-	return p.caller, true
+	return p.arrivals.Add(1), p.caller
 }
 
 func follow[Endpoint ~func(context.Context, *compose.ToolInput) (Out, error), Out any](n *node, outputOf func(text string) Out) func(Endpoint) Endpoint {
@@ -78,7 +78,7 @@ func follow[Endpoint ~func(context.Context, *compose.ToolInput) (Out, error), Ou
 			}
 			p := &passage{callID: in.CallID, caller: toolbelt.Caller(ctx)}
 			out, err := next(context.WithValue(ctx, passageKey{n}, p), in)
-			if p.arrived.Load() {
+			if p.arrivals.Load() > 0 {
 				return out, err
 			}
 			place := n.locate(ctx)
@@ -103,7 +103,8 @@ func (n *node) recordHostsAnswer(ctx context.Context, place place, name string, 
 		place.recordCaller(ctx)
 		return
 	case err != nil: // it ends the run, and the results of later calls would be thrown away
-		res.Status = toolbelt.StatusInterrupted
+		place.replaceNote(ctx, &note{Tool: name, Status: toolbelt.StatusInterrupted, EndsRun: true})
+		return
 	case spec != nil && !spec.ReadOnly:
 		res.Status = toolbelt.StatusSkipped
 	}

@@ -35,7 +35,6 @@ type pause struct {
 	Approval *toolbelt.Approval `json:"approval,omitempty"`
 	Approved bool               `json:"approved,omitempty"` // and then an imported tool interrupted
 	Caller   string             `json:"caller,omitempty"`   // the digest of the one under whom an imported tool interrupted
-	Round    int                `json:"round,omitempty"`    // how often that has interrupted; each try has a place of its own
 }
 
 // A savedPause has a type of its own, since a wrapper of the host's that interrupts saves its state in the same place.
@@ -68,7 +67,7 @@ func (n *node) answer(ctx context.Context, place place, paused *pause, spec tool
 	case p.Approval == nil && place.mayBeRepeat && !spec.ReadOnly:
 		res = n.refuseRepeat(ctx, spec, call)
 	case p.Approval == nil:
-		res, isRepeat = n.start(ctx, place, p.Round, spec, call)
+		res = n.start(ctx, place, spec, call)
 	case p.Approval.Caller != toolbelt.Caller(ctx): // the calls behind it must not run for someone else
 		return res, p.interrupt(ctx, *p.Approval)
 	case isDecided:
@@ -81,7 +80,6 @@ func (n *node) answer(ctx context.Context, place place, paused *pause, spec tool
 
 	if own, ok := errors.AsType[*importedInterrupt](res.Err); ok {
 		p.Approved = p.Approval != nil
-		p.Round++
 		p.Caller = digestOf(toolbelt.Caller(ctx))
 		return res, p.interrupt(ctx, nil, own.signal)
 	}
@@ -94,19 +92,14 @@ func (n *node) answer(ctx context.Context, place place, paused *pause, spec tool
 	return res, nil
 }
 
-// start makes a call that has no approval, and reports whether another resume may yet make it.
-func (n *node) start(ctx context.Context, place place, round int, spec toolbelt.Spec, call toolbelt.Call) (res toolbelt.Result, isRepeat bool) {
+// start makes a call that has no approval.
+func (n *node) start(ctx context.Context, place place, spec toolbelt.Spec, call toolbelt.Call) toolbelt.Result {
 	call.IdempotencyKey = adapt.Key(ctx, spec, call)
-	key := place.key
-	if key != "" {
-		key = fmt.Sprintf("%s %d", key, round)
+	if place.key != "" && place.followsError() { // no model will read this, so it must not stand for the next resume
+		call.Problem = "an earlier call has ended the run"
+		return n.reg.Call(ctx, call)
 	}
-	res = place.turn().CallAt(ctx, n.reg, key, call)
-	mayHaveInterrupted := res.Reused && res.Status == toolbelt.StatusSkipped // for the other resume, which goes on from there
-	if mayHaveInterrupted {
-		res.Text = repeatText(spec)
-	}
-	return res, mayHaveInterrupted
+	return place.turn().CallAt(ctx, n.reg, place.key, call)
 }
 
 // resume answers a parked call, and reports whether another resume may have done so first.
@@ -126,16 +119,10 @@ func (n *node) resume(ctx context.Context, spec toolbelt.Spec, args string, a *t
 
 // refuseRepeat answers a write that another resume may have made, or may yet make.
 func (n *node) refuseRepeat(ctx context.Context, spec toolbelt.Spec, call toolbelt.Call) toolbelt.Result {
-	call.Problem = resumedBefore
+	call.Problem = "its turn may have been resumed before"
 	res := n.reg.Call(ctx, call) // for the log and the observers; its text would ask for the call again
-	res.Text = repeatText(spec)
+	res.Text = spec.Name + " did not run now: " + call.Problem + ". It may have run then, so check before you call it again."
 	return res
-}
-
-const resumedBefore = "its turn may have been resumed before"
-
-func repeatText(spec toolbelt.Spec) string {
-	return spec.Name + " did not run now: " + resumedBefore + ". It may have run then, so check before you call it again."
 }
 
 // cannotPause answers a call that would interrupt a reply whose calls share an id.

@@ -2,6 +2,8 @@ package eino_test
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"testing"
@@ -82,11 +84,12 @@ func TestASecondResumeDoesNotMakeAWriteThatTheFirstCouldNot(t *testing.T) {
 		first, args string
 		options     []toolbelt.Option
 		answer      func(*testing.T, []*adk.InterruptCtx) map[string]any
+		text        string // that the second resume's model reads
 	}{
-		"approved":              {"refund", `{}`, nil, deciding(toolbelt.Approve())},
-		"approved, independent": {"refund", `{}`, independent, deciding(toolbelt.Approve())},
-		"denied, independent":   {"refund", `{}`, independent, deciding(toolbelt.Deny("no"))},
-		"imported":              {"paint", `{"coats":2}`, nil, chooseRed},
+		"approved":              {"refund", `{}`, nil, deciding(toolbelt.Approve()), "may have run"},
+		"approved, independent": {"refund", `{}`, independent, deciding(toolbelt.Approve()), "may have run"},
+		"denied, independent":   {"refund", `{}`, independent, deciding(toolbelt.Deny("no")), "may have run"},
+		"imported":              {"paint", `{"coats":2}`, nil, chooseRed, "it is busy"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachPausable(t, func(t *testing.T, newRun newPausable) {
@@ -100,7 +103,7 @@ func TestASecondResumeDoesNotMakeAWriteThatTheFirstCouldNot(t *testing.T) {
 
 				run.resume(answer)
 				assert.Zero(t, *runs)
-				assert.Contains(t, run.server.Results()[1], "may have run")
+				assert.Contains(t, run.server.Results()[1], c.text)
 				assert.Equal(t, "read is done", run.server.Results()[2])
 			})
 		})
@@ -115,7 +118,7 @@ func TestAllResumesOfTheHostsInterruptGetOneAnswer(t *testing.T) {
 		texts    []string // that the second resume's model reads
 	}{
 		"a write that ran":      {[]string{"ship", "ship"}, [2]bool{true, true}, "ship ship", []string{"ship is done", "ship is done"}},
-		"one that was refused":  {[]string{"post", "ship"}, [2]bool{true, true}, "", []string{"may have run", "may have run"}},
+		"one that was refused":  {[]string{"post", "ship"}, [2]bool{true, true}, "", []string{"it is busy", "did not run"}},
 		"one that was held":     {[]string{"ship", "post"}, [2]bool{false, true}, "ship", []string{"ship is done", "did not run"}},
 		"one that is held late": {[]string{"ship", "decline"}, [2]bool{true, false}, "ship decline", []string{"forbidden", "declined"}},
 	} {
@@ -151,10 +154,53 @@ func TestWritesBehindTheHostsInterruptCanPauseAgain(t *testing.T) {
 		require.NoError(t, shop.Add(eino.Import(t.Context(), askColour{})))
 		reply := adaptertest.ReplyOf("read", `{}`, "paint", `{"coats":2}`, "refund", `{}`, "ship", `{}`)
 		run := newRun(shop.Registry, reply, stopping(askFirst, "read"))
-		interrupts := run.resume(answerTo(t, run.start(), "read", true))
+		allowed := answerTo(t, run.start(), "read", true)
+		first := maps.Clone(run.store)
+		run.resume(allowed)
+		maps.Copy(run.store, first) // as if the next checkpoint could not be saved
+		interrupts := run.resume(allowed)
 		interrupts = run.resume(chooseRed(t, interrupts))
 		assert.Empty(t, run.resume(decide(t, interrupts, toolbelt.Approve())))
 		assert.Equal(t, []string{"read is done", `red {"coats":2}`, "refund is done", "ship is done"}, run.server.Results())
+	})
+}
+
+func TestAResumeThatEndsInAnErrorCanBeMadeAgain(t *testing.T) {
+	eachPausable(t, func(t *testing.T, newRun newPausable) {
+		shop := adaptertest.NewShop(t)
+		outage := errors.New("it is down")
+		fail := func(ctx context.Context, in *compose.ToolInput, next compose.InvokableToolEndpoint) (*compose.ToolOutput, error) {
+			if outage != nil {
+				return nil, outage
+			}
+			return next(ctx, in)
+		}
+		run := newRun(shop.Registry, adaptertest.Calls("read", "ship"), stopping(askFirst, "read"), stopping(fail, "read"))
+		allowed := answerTo(t, run.start(), "read", true)
+		require.ErrorIs(t, run.failAs("", allowed), outage)
+		outage = nil
+		run.resume(allowed)
+		assert.Equal(t, "read ship", shop.Ran())
+	})
+}
+
+func TestTheHostCanTryAWriteAgainBehindAPause(t *testing.T) {
+	retry := func(ctx context.Context, in *compose.ToolInput, next compose.InvokableToolEndpoint) (*compose.ToolOutput, error) {
+		_, _ = next(ctx, in)
+		return next(ctx, in)
+	}
+	eachPausable(t, func(t *testing.T, newRun newPausable) {
+		shop := adaptertest.NewShop(t)
+		post, runs := busyOnce()
+		require.NoError(t, shop.Add(post))
+		run := newRun(shop.Registry, adaptertest.ReplyOf("post", `{}`, "ship", `{}`), stopping(askFirst, "post"), stopping(retry, "post"))
+		allowed := answerTo(t, run.start(), "post", true)
+		for range 2 {
+			run.resume(allowed)
+			assert.Equal(t, []string{"posted", "ship is done"}, run.server.Results())
+		}
+		assert.Equal(t, 1, *runs)
+		assert.Equal(t, "ship", shop.Ran())
 	})
 }
 

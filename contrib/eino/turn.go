@@ -52,7 +52,8 @@ type note struct {
 	ReadOnly bool            `json:"readOnly,omitempty"`
 	Job      string          `json:"job,omitempty"`
 	Parked   bool            `json:"parked,omitempty"`
-	Paused   bool            `json:"paused,omitempty"` // it has interrupted the agent, and has no result yet
+	Paused   bool            `json:"paused,omitempty"`  // it has interrupted the agent, and has no result yet
+	EndsRun  bool            `json:"endsRun,omitempty"` // the host's tool or middleware has returned an error
 }
 
 func (r reply) notes() []note {
@@ -211,6 +212,10 @@ func (p place) followsPause() bool {
 	return slices.ContainsFunc(p.earlier, func(n note) bool { return n.Paused })
 }
 
+func (p place) followsError() bool {
+	return slices.ContainsFunc(p.earlier, func(n note) bool { return n.EndsRun })
+}
+
 // turn returns the turn as it stands before the call, which must not follow a pause.
 func (p place) turn() *toolbelt.Turn {
 	turn := new(toolbelt.Turn)
@@ -286,7 +291,7 @@ func (p place) replaceNote(ctx context.Context, latest *note) {
 // keeps them few, however many calls a reply has.
 func (n *note) repeats(earlier note) bool {
 	return n.Status == earlier.Status && n.ReadOnly == earlier.ReadOnly && isJobTool(n.Tool) == isJobTool(earlier.Tool) &&
-		n.Parked == earlier.Parked && n.Paused == earlier.Paused && (n.Job == "") == (earlier.Job == "")
+		n.Parked == earlier.Parked && n.Paused == earlier.Paused && n.EndsRun == earlier.EndsRun && (n.Job == "") == (earlier.Job == "")
 }
 
 const cancelJob = "cancel_job"

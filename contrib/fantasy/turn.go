@@ -100,7 +100,8 @@ func (r *run) settle(ctx context.Context, s *step) toolbelt.Result {
 			return
 		}
 		s.call.IdempotencyKey = adapt.Key(ctx, s.tool.spec, s.call)
-		s.result = new(r.turn.Call(withRun(ctx, nil), r.reg, s.call)) // a model that the tool uses is no part of this run
+		res := r.turn.Call(withRun(ctx, nil), r.reg, s.call) // a model that the tool uses is no part of this run
+		s.result = new(adapt.WholeAnswer(s.tool.spec, res))
 	})
 	return *s.result
 }

@@ -3,6 +3,7 @@ package langchaingo_test
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -149,11 +150,13 @@ func plainTools(reg *toolbelt.Registry) (list []tools.Tool) {
 }
 
 func TestLangchaingosOwnExecutorMakesNoWriteAmongSeveralCalls(t *testing.T) {
-	shop := adaptertest.NewShop(t)
-	agent := agents.NewOpenAIFunctionsAgent(replying(adaptertest.Calls("read", "charge", "ship")), plainTools(shop.Registry))
-	_, err := chains.Run(t.Context(), agents.NewExecutor(agent), "Go ahead.")
-	require.ErrorContains(t, err, "contrib/langchaingo")
-	assert.Equal(t, "read", shop.Ran())
+	for _, change := range []func([]tools.Tool) []tools.Tool{slices.Clone[[]tools.Tool], wrapping("", "", nil)} {
+		shop := adaptertest.NewShop(t)
+		agent := agents.NewOpenAIFunctionsAgent(replying(adaptertest.Calls("read", "charge", "ship")), change(plainTools(shop.Registry)))
+		_, err := chains.Run(t.Context(), agents.NewExecutor(agent), "Go ahead.")
+		require.ErrorContains(t, err, "contrib/langchaingo")
+		assert.Equal(t, "read", shop.Ran())
+	}
 }
 
 // A wrapped is a host's wrapper, which calls its tool on another goroutine, or forbids it.
@@ -192,6 +195,94 @@ func TestAWrapperOfTheHostsKeepsTheRules(t *testing.T) {
 		run(t, executorWith(t, shop.Registry, replying(adaptertest.Calls(c.calls...)), wrap))
 		assert.Equal(t, c.ran, shop.Ran(), c.calls)
 	}
+}
+
+// An around is a host's wrapper, with a name and a way to call its tool.
+type around struct {
+	tools.Tool
+	name string
+	call func(ctx context.Context, tool tools.Tool, input string) (string, error)
+}
+
+func (a around) Name() string { return a.name }
+
+func (a around) Call(ctx context.Context, input string) (string, error) {
+	return a.call(ctx, a.Tool, input)
+}
+
+func callOnce(ctx context.Context, tool tools.Tool, input string) (string, error) {
+	return tool.Call(ctx, input)
+}
+
+// wrapping puts call around the tool with this name, and the prefix before all names.
+func wrapping(prefix, name string, call func(context.Context, tools.Tool, string) (string, error)) func([]tools.Tool) []tools.Tool {
+	return func(list []tools.Tool) (wrapped []tools.Tool) {
+		for _, tool := range list {
+			a := around{tool, prefix + tool.Name(), callOnce}
+			if tool.Name() == name {
+				a.call = call
+			}
+			wrapped = append(wrapped, a)
+		}
+		return wrapped
+	}
+}
+
+func TestAWriteThatAWrapperLeavesRunningHoldsLaterCalls(t *testing.T) {
+	shop := adaptertest.NewShop(t)
+	started := make(chan struct{})
+	require.NoError(t, shop.Add(toolbelt.Func("charge", "Hangs.", func(ctx context.Context, _ struct{}) (string, error) {
+		close(started)
+		<-ctx.Done()
+		return "", ctx.Err()
+	})))
+	giveUp := func(ctx context.Context, tool tools.Tool, input string) (string, error) {
+		go func() { _, _ = tool.Call(ctx, input) }()
+		<-started
+		return "timed out", nil
+	}
+	model := replying(adaptertest.ReplyOf("charge", "{}", "ship", "{}"))
+	assert.Contains(t, run(t, executorWith(t, shop.Registry, model, wrapping("", "charge", giveUp))), "is unknown")
+	assert.Empty(t, shop.Ran())
+}
+
+func TestAWrapperCanTryAgain(t *testing.T) {
+	twice := func(ctx context.Context, tool tools.Tool, input string) (string, error) {
+		_, _ = tool.Call(ctx, input)
+		return tool.Call(ctx, input)
+	}
+	for calls, ran := range map[string]string{"decline ship": "decline decline", "charge decline": ""} {
+		shop := adaptertest.NewShop(t)
+		run(t, executorWith(t, shop.Registry, replying(adaptertest.Calls(strings.Fields(calls)...)), wrapping("", "decline", twice)))
+		assert.Equal(t, ran, shop.Ran())
+	}
+}
+
+func TestAWrapperCanAnswerARead(t *testing.T) {
+	shop := adaptertest.NewShop(t)
+	shop.AddAnswer(t)
+	cached := func(context.Context, tools.Tool, string) (string, error) { return "as before", nil }
+	executor := executorWith(t, shop.Registry, replying(adaptertest.Calls("read", "answer")), wrapping("", "read", cached))
+	assert.JSONEq(t, `{"order":"A-1"}`, run(t, executor))
+}
+
+func TestRenamedToolsKeepTheRules(t *testing.T) {
+	for want, reply := range map[string]adaptertest.Reply{
+		"did not succeed": adaptertest.Calls("shop_decline", "shop_ship"),
+		"declined":        adaptertest.Calls("shop_answer", "shop_decline"),
+		"cut off":         adaptertest.ReplyOf("shop_ship", ""),
+	} {
+		shop := adaptertest.NewShop(t)
+		shop.AddAnswer(t)
+		assert.Contains(t, run(t, executorWith(t, shop.Registry, replying(reply), wrapping("shop_", "", nil))), want)
+	}
+}
+
+func TestALongAnswerIsWhole(t *testing.T) {
+	shop := adaptertest.NewShop(t)
+	shop.AddAnswer(t)
+	long := `{"order":"` + strings.Repeat("A", 50_000) + `"}`
+	assert.Equal(t, long, run(t, executorOf(t, shop.Registry, replying(adaptertest.ReplyOf("answer", long)))))
 }
 
 func TestOnlyTheAgentsToolsRun(t *testing.T) {

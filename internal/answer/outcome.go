@@ -159,6 +159,9 @@ var ErrOutcomeUnknown = errors.New("the outcome is unknown")
 // ErrNotRun is toolbelt.ErrNotRun.
 var ErrNotRun = errors.New("the action was not carried out")
 
+// ErrWaits is adapt.ErrWaits.
+var ErrWaits = errors.New("the call waits for its host")
+
 // A Reported is an error with [ErrNotRun] in it, as a call's Result has it. A tool
 // that returns it as its own has said nothing of what it did itself.
 type Reported struct{ Err error }

@@ -144,7 +144,7 @@ func (c *Call) standsForItsTurn(ctx context.Context, out *answer.Outcome) bool {
 			return false
 		}
 	}
-	isStillOpen := out.Parked != nil || out.IsApprovalWrong()
+	isStillOpen := out.Parked != nil || out.IsApprovalWrong() || out.Status == answer.Skipped && errors.Is(out.Err, answer.ErrWaits)
 	return !isStillOpen && !out.MayHaveRunBefore()
 }
 
