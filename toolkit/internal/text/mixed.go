@@ -20,6 +20,8 @@ const (
 
 	// stretchBytes is about how much is decoded at a time. As much again is looked at.
 	stretchBytes = 32 << 10
+	// longBytes is how much wide text hardly ever passes for ASCII.
+	longBytes = 24
 )
 
 // A mixedReader turns the wide lines of its source into UTF-8, and passes on the narrow ones.
@@ -104,12 +106,22 @@ func wideStart(data []byte) int {
 	if withNUL < start {                   // it is big-endian
 		return -1
 	}
-	lineStart := start + bytes.LastIndexByte(data[start:withNUL], '\n') + 1
-	lacksLineEnd := (end-lineStart)%2 == 1 || isPrintable(data[lineStart:withNUL]) // the narrow text does
-	if lacksLineEnd {
-		return withNUL
+	return withNUL - wideLead(data[start:withNUL], data[withNUL:end], bytes.HasSuffix(data[:start], []byte("\r\n")))
+}
+
+// wideLead returns how many of the bytes before the first NUL of a wide line are letters of it, as in Russian.
+// Else they are narrow text with no last line end.
+func wideLead(before, restOfLine []byte, followsCRLF bool) int {
+	lead := before[bytes.LastIndexByte(before, '\n')+1:]
+	hasHalfLetter := len(lead)%2 == 1 || !isPrintable(before[:len(before)-len(lead)]) // that \n is one
+	if followsCRLF && hasHalfLetter {
+		lead = before
 	}
-	return lineStart
+	isLatin := len(restOfLine) > 0 && 2*bytes.Count(restOfLine, []byte{0}) == len(restOfLine)
+	if len(lead)%2 == 1 || isPrintable(lead) && (isLatin || len(lead) >= longBytes) {
+		return 0
+	}
+	return len(lead)
 }
 
 // wideLength returns how much of data to take as wide, and whether narrow text follows that.
@@ -132,7 +144,6 @@ func wideLength(data []byte) (length int, changes bool) {
 // startsNarrow judges what follows a wide line. Letters of Asian scripts are made of
 // the same bytes as ASCII, so it takes a line end that they cannot explain, or a long text.
 func startsNarrow(data []byte) bool {
-	const leastBytes = 24
 	stretch, _, hasNUL := bytes.Cut(data, []byte{0})
 	if hasNUL && len(stretch) > 0 && !isInStep(data[len(stretch):]) { // the NUL ends a character
 		stretch = stretch[:len(stretch)-1]
@@ -141,13 +152,23 @@ func startsNarrow(data []byte) bool {
 	switch {
 	case bytes.Contains(lines, []byte("\r\n")):
 		return true
-	case len(stretch) > 1 && stretch[1] == '\n' && 2*bytes.Count(lines, []byte("\n")) >= len(lines): // Gurmukhi or Gujarati
+	case isGurmukhi(lines):
 		return false
 	case len(lines) > 0 && (len(lines) == len(data) || len(lines) > stretchBytes/2 || isInStep(data[len(lines):])):
 		return isPrintable(lines)
 	}
 	isKana := 4*bytes.Count(stretch, []byte("0")) >= len(stretch) // each of those letters ends in that byte
-	return !hasNUL && len(data) >= leastBytes && !isKana && isPrintable(data)
+	return !hasNUL && len(data) >= longBytes && !isKana && isPrintable(data)
+}
+
+// isGurmukhi reports whether data is wide letters of that script or of Gujarati, which all end in the byte of \n.
+func isGurmukhi(data []byte) bool {
+	for i := 1; i < len(data); i += 2 {
+		if data[i] != '\n' {
+			return false
+		}
+	}
+	return len(bytes.Trim(data, "\n")) > 0
 }
 
 // isInStep reports whether data, if read as wide from its start, comes to a line end.

@@ -41,7 +41,7 @@ func assertReads(t *testing.T, want, file string) {
 }
 
 func TestALogMayChangeItsEncodingAtAnyLine(t *testing.T) {
-	lines := []string{"ok", "step 10 done", "café", "Ошибка 5", "✓ passed", "── end ──", "😀 fine", "错误", "2020-01-01 10:00:00"}
+	lines := []string{"", "ok", "step 10 done", "café", "Ошибка 5", "✓ passed", "── end ──", "😀 fine", "错误", "2020-01-01 10:00:00"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range 400 {
 		narrowEnd := []string{"\r\n", "\n"}[round%2]
@@ -82,6 +82,8 @@ func TestTheEdgesOfAppendedText(t *testing.T) {
 		"one\na\nb\r\n":      "one\n" + wide("a\nb\r\n"),
 		"one\r\n\r\nb\r\n":   wide(text.BOM+"one\r\n") + "\r\n" + wide("b\r\n"),
 		"one\r\n\nb\r\n":     wide(text.BOM+"one\r\n") + "\n" + wide("b\r\n"),
+		"one\r\n名前\r\n":      "one\r\n" + wide("名前\r\n"),
+		"one\r\n海上の道\r\n":    "one\r\n" + wide("海上の道\r\n"),
 		"one\n\nb\r\n":       "one\n" + wide("\nb\r\n"),
 		"no BOM\r\nat all":   wide("no BOM\r\nat all"),
 		"one\r\ncaf\xe9\r\n": wide(text.BOM+"one\r\n") + "caf\xe9\r\n",
