@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 	"unicode"
 )
 
@@ -119,8 +120,9 @@ var (
 
 // gluedWord returns the word that touches a number where two texts meet, or "". Codes and units have shorter words.
 func gluedWord(before, after string) string {
+	both := strings.ReplaceAll(before+" "+after, filler, "")
 	for _, pattern := range []*regexp.Regexp{wordThenNumber, numberThenWord} {
-		if match := pattern.FindStringSubmatch(before + " " + after); match != nil {
+		if match := pattern.FindStringSubmatch(both); match != nil {
 			return match[1]
 		}
 	}

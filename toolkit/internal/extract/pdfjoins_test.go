@@ -185,6 +185,7 @@ func TestTwoColumnsOrRepeatedValuesThatTouchGetANote(t *testing.T) {
 		"two columns of numbers": {{"8682", "2220"}, {"1945", "5653"}},
 		"two columns of words":   {{"Item", "Qty"}, {"Bergen", "open"}},
 		"the same words":         {{"Rome", "483", "Delhi"}, {"Rome", "456", "Delhi"}},
+		"a sparse page":          {{"Quito", "3,202.91"}, {"Quito", "3,508.56"}},
 		"letters of one width":   {{"Rome", "paid", "new"}, {"Delhi", "paid", "paid"}},
 	} {
 		for i, page := range pdfPages(t, rawPDF("", "", setter.pages(setter.place(rows, 0.3, false))...)) {
