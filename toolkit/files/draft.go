@@ -109,9 +109,18 @@ func (d *draft) replace(before, after string, maxBytes int64) error {
 
 	var out strings.Builder
 	c := cursor{rest: d.stored, lineEnd: firstLineEnd(d.stored), crOnly: text.EndsLinesWithCR(d.stored)}
-	plain, shown := d.plain, d.shown.Text
-	for at := strings.Index(shown, before); at >= 0; at = strings.Index(shown, before) {
-		out.WriteString(c.take(plain[:at+head]))
+	taken := 0 // of plain
+	for from := 0; ; from = taken + tail {
+		at := strings.Index(d.shown.Text[from:], before)
+		if at < 0 {
+			break
+		}
+		start := from + at + head
+		splitsCharacter := start < len(d.plain) && !utf8.RuneStart(d.plain[start])
+		if splitsCharacter || !strings.HasPrefix(d.plain[start:], removed) { // only a mask makes plain differ from shown
+			return errKeyHarmed
+		}
+		out.WriteString(c.take(d.plain[taken:start]))
 		// Each new line ends as the line that it replaces did.
 		unread := removed
 		for _, line := range addedLines[:len(addedLines)-1] {
@@ -123,9 +132,7 @@ func (d *draft) replace(before, after string, maxBytes int64) error {
 		}
 		c.take(unread)
 		out.WriteString(addedLines[len(addedLines)-1])
-		out.WriteString(c.take(before[len(before)-tail:]))
-		plain = plain[at+len(before):]
-		shown = shown[at+len(before):]
+		taken = start + len(removed)
 	}
 	out.WriteString(c.rest)
 	d.stored = out.String()
