@@ -58,7 +58,7 @@ func (d *draft) bytes() ([]byte, error) {
 }
 
 func encode(content, encoding string) (string, error) {
-	if encoding == text.UTF8 || encoding == text.Mixed {
+	if encoding == text.UTF8 {
 		return content, nil // stray bytes included
 	}
 	codec, err := htmlindex.Get(encoding)
@@ -217,7 +217,6 @@ func (d *draft) overwrite(content string) (kept []string, err error) {
 		kept = append(kept, name+" line ends")
 	}
 	switch {
-	case d.encoding == text.Mixed: // it becomes UTF-8
 	case d.encoding != text.UTF8:
 		kept = append(kept, d.encoding+" encoding")
 	case d.isWindows1252:

@@ -64,9 +64,6 @@ func (f folder) editFile(ctx context.Context, in editArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if d.encoding == text.Mixed {
-		return "", errors.New("it has UTF-16 mixed with another encoding or with no byte order mark, which an edit would alter; save it as UTF-8 first")
-	}
 	if again, err := d.bytes(); err != nil || !bytes.Equal(again, data) {
 		return "", fmt.Errorf("it has bytes that are not valid %s, which an edit would alter", d.encoding)
 	}

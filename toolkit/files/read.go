@@ -105,6 +105,8 @@ func (c *content) note(p *page) string {
 		return "Note: " + c.converted.caveat
 	case c.converted != nil:
 		return ""
+	case p.isMixed:
+		return "Note: " + text.MixedCaveat
 	case p.encoding != text.UTF8 && !strings.HasPrefix(p.encoding, "utf-16"):
 		return "The file is not UTF-8. It was read as " + p.encoding
 	case text.IsOtherEncoding(string(p.damaged)):
@@ -150,6 +152,7 @@ func (f folder) readPage(ctx context.Context, c *content, in readArgs) (*page, e
 		return nil, err
 	}
 	p.endLine()
+	p.isMixed = stream.IsMixed
 	if stream.Done() && p.first > 0 {
 		p.total = lines
 	}
@@ -185,6 +188,7 @@ func eachBlock(ctx context.Context, stream *secrets.Stream, visit func(block []b
 // A page gathers a range of numbered lines, up to the budget of one result.
 type page struct {
 	encoding    string
+	isMixed     bool
 	first, last int // negative only in a file too large to count
 	column      int // of first, counted from 1
 	total       int // lines; 0 if that is not known

@@ -204,8 +204,8 @@ func (s *search) notes() []string {
 	if s.pattern.MayHaveMissed() {
 		notes = append(notes, "[Some lines are over 256 KiB long. In those, a match of over 8 KiB may be missed; search for its parts.]")
 	}
-	if s.pattern.MetUnreadUTF16() {
-		notes = append(notes, `[Some text seems to be UTF-16 within a file in another encoding, and cannot be matched as words. The regex \x00 finds its lines.]`)
+	if s.pattern.MetMixedText() {
+		notes = append(notes, "[Matches may be missing from a file: "+text.MixedCaveat+".]")
 	}
 	if s.binary > 0 {
 		notes = append(notes, fmt.Sprintf("[Files left out because they are not text: %d.]", s.binary))

@@ -139,7 +139,7 @@ func Read(ctx context.Context, source Source) (Document, error) {
 		pages, err := readPDF(ctx, source.Data)
 		return Document{Format: PDF, Pages: pages, Caveat: blankPages(pages)}, err
 	}
-	content, _, err := text.Decode(source.Data, source.ContentType)
+	content, encoding, err := text.Decode(source.Data, source.ContentType)
 	if err != nil {
 		if kind := sniff(source.Data); kind != "application/octet-stream" && !strings.HasPrefix(kind, "text/") {
 			err = fmt.Errorf("it is %s, not text, HTML, PDF or an Office file", kind)
@@ -150,9 +150,12 @@ func Read(ctx context.Context, source Source) (Document, error) {
 	if format == HTML {
 		document, err = readHTML(ctx, document.Pages[0], source)
 	}
-	if text.IsOtherEncoding(content) {
+	switch {
+	case text.IsMixed(source.Data, encoding):
+		document.addCaveat(text.MixedCaveat)
+	case text.IsOtherEncoding(content):
 		document.addCaveat(text.OtherEncodingCaveat)
-	} else if !utf8.ValidString(content) {
+	case !utf8.ValidString(content):
 		document.addCaveat(text.GuessedEncodingCaveat)
 	}
 	return document, err

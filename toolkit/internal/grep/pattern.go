@@ -29,12 +29,12 @@ type Pattern struct {
 	hasWildcard  bool // such as .*, so a match may be of any length
 	mayMatchMask bool // a clue could be a part of what stands for a secret
 
-	mayHaveMissed  atomic.Bool
-	metUnreadUTF16 atomic.Bool
+	mayHaveMissed atomic.Bool
+	metMixedText  atomic.Bool
 }
 
-// MetUnreadUTF16 reports whether any search met what [text.Stream.HasUnreadUTF16] is about.
-func (p *Pattern) MetUnreadUTF16() bool { return p.metUnreadUTF16.Load() }
+// MetMixedText reports whether any search met text for which [text.IsMixed] holds.
+func (p *Pattern) MetMixedText() bool { return p.metMixedText.Load() }
 
 // MayHaveMissed reports whether any search met a line so long that a match from one end of it to the other is not found.
 func (p *Pattern) MayHaveMissed() bool { return p.mayHaveMissed.Load() }

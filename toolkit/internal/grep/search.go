@@ -105,8 +105,8 @@ func (s *Searcher) eachBlock(ctx context.Context, stream *secrets.Stream, report
 		if err != nil {
 			return err
 		}
-		if stream.HasUnreadUTF16 {
-			s.Pattern.metUnreadUTF16.Store(true)
+		if stream.IsMixed {
+			s.Pattern.metMixedText.Store(true)
 		}
 		haystack := s.findClues(block)
 		if masked, hasKey := s.mask(stream, haystack); hasKey {

@@ -3,7 +3,6 @@ package text
 import (
 	"bytes"
 	"errors"
-	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -19,10 +18,6 @@ const (
 	UTF8        = "utf-8"
 	Windows1252 = "windows-1252"
 	iso2022JP   = "iso-2022-jp"
-	utf16LE     = "utf-16le"
-
-	// Mixed is for text in which UTF-16 starts with no BOM, or gives way to another encoding.
-	Mixed = "mixed"
 )
 
 // headBytes is how much of a file decides its encoding and its line ends, so
@@ -30,21 +25,14 @@ const (
 const headBytes = 64 << 10
 
 // ErrBinary is returned for data that is not text.
-var ErrBinary = errors.New("it has NUL bytes, so it is not text, or is UTF-16 with no byte order mark")
+var ErrBinary = errors.New("it has NUL bytes, so it is not text, or has UTF-16 with no byte order mark")
 
 // Decode undoes the encoding that a BOM, contentType or a meta tag declares, and
-// returns its name. It also reads [Mixed] text. Other data comes back unchanged as [UTF8], with any stray
+// returns its name. Other data comes back unchanged as [UTF8], with any stray
 // bytes for [Plain] to read. A BOM is kept. ContentType may be empty.
 func Decode(data []byte, contentType string) (decoded, encoding string, err error) {
 	encoding = declaredEncoding(data, contentType)
-	switch {
-	case encoding == utf16LE, encoding == UTF8 && wideStart(data) >= 0:
-		reader := newMixedReader(bytes.NewReader(data), encoding == utf16LE)
-		data, err = io.ReadAll(reader)
-		if reader.isMixed {
-			encoding = Mixed
-		}
-	case encoding != UTF8:
+	if encoding != UTF8 {
 		codec, _ := charset.Lookup(encoding)
 		data, err = codec.NewDecoder().Bytes(data)
 	}

@@ -19,9 +19,8 @@ const (
 // A Stream reads text of any size in blocks. As with [Decode], a declared encoding
 // is undone and stray bytes stay. There is no BOM, and a line ends in \n or \r\n.
 type Stream struct {
-	Encoding string // at the start
-	// HasUnreadUTF16 is set once the stream has met text that seems to be UTF-16, and has left it as it is.
-	HasUnreadUTF16 bool
+	Encoding string
+	IsMixed  bool // what has been read so far is; see [IsMixed]
 
 	source     io.Reader
 	buffer     []byte
@@ -29,8 +28,6 @@ type Stream struct {
 	blockStart int // of the block that it returned last
 	atEOF      bool
 	crOnly     bool
-	mayWiden   bool // the source is UTF-8 so far, and UTF-16 may have been appended to it
-	hasJumped  bool
 }
 
 // Reset starts on a new source, and reads its head. It returns [ErrBinary] if that is not text.
@@ -38,27 +35,18 @@ func (s *Stream) Reset(source io.Reader) error {
 	if s.buffer == nil {
 		s.buffer = make([]byte, BehindBytes+blockBytes+aheadBytes)
 	}
-	*s = Stream{source: source, buffer: s.buffer}
+	*s = Stream{Encoding: UTF8, source: source, buffer: s.buffer}
 	if err := s.fill(headBytes); err != nil {
 		return err
 	}
 	encoding := declaredEncoding(s.Head(), "")
-	s.Encoding = encoding
-	var err error
-	switch encoding {
-	case UTF8:
-		s.mayWiden = true
-		err = s.findUTF16(headBytes)
-	case utf16LE:
-		s.source = newMixedReader(s.unread(), true)
-		err = s.fill(headBytes)
-	default:
+	if encoding != UTF8 {
 		codec, _ := charset.Lookup(encoding)
-		s.source = codec.NewDecoder().Reader(s.unread())
-		err = s.fill(headBytes)
-	}
-	if err != nil {
-		return err
+		again := io.MultiReader(bytes.NewReader(bytes.Clone(s.Head())), source)
+		*s = Stream{Encoding: encoding, source: codec.NewDecoder().Reader(mixWatcher{again, s}), buffer: s.buffer}
+		if err := s.fill(headBytes); err != nil {
+			return err
+		}
 	}
 	if isBinary(s.Head()) {
 		return ErrBinary
@@ -75,34 +63,7 @@ func (s *Stream) Reset(source io.Reader) error {
 
 // Jump goes on at another place in the same UTF-8 source.
 func (s *Stream) Jump(source io.Reader) {
-	*s = Stream{Encoding: s.Encoding, source: source, buffer: s.buffer, crOnly: s.crOnly, mayWiden: true, hasJumped: true}
-}
-
-// unread empties the buffer of what Next has not returned, and returns the source from there on.
-func (s *Stream) unread() io.Reader {
-	head := bytes.Clone(s.Head())
-	s.end = s.start
-	s.atEOF = false
-	return io.MultiReader(bytes.NewReader(head), s.source)
-}
-
-// findUTF16 starts to decode the source if the buffer shows UTF-16, and then fills that again up to size.
-func (s *Stream) findUTF16(size int) error {
-	if bytes.IndexByte(s.Head(), 0) < 0 {
-		return nil
-	}
-	if s.hasJumped && s.start == 0 && s.buffer[0] == 0 { // the second half of a line end
-		s.start++
-	}
-	if s.mayWiden && wideStart(s.Head()) >= 0 {
-		s.mayWiden = false
-		s.source = newMixedReader(s.unread(), false)
-		if err := s.fill(size); err != nil {
-			return err
-		}
-	}
-	s.HasUnreadUTF16 = s.HasUnreadUTF16 || bytes.Contains(s.Head(), []byte("\x00"+wideLF))
-	return nil
+	*s = Stream{Encoding: s.Encoding, source: source, buffer: s.buffer, crOnly: s.crOnly}
 }
 
 // Head returns the start of the source, until Next is called.
@@ -115,11 +76,7 @@ func (s *Stream) Next() ([]byte, error) {
 		behind := min(s.start, BehindBytes)
 		s.end = copy(s.buffer, s.buffer[s.start-behind:s.end])
 		s.start = behind
-		size := behind + blockBytes + aheadBytes
-		if err := s.fill(size); err != nil {
-			return nil, err
-		}
-		if err := s.findUTF16(size); err != nil {
+		if err := s.fill(behind + blockBytes + aheadBytes); err != nil {
 			return nil, err
 		}
 	}
@@ -160,6 +117,9 @@ func (s *Stream) fill(size int) error {
 	n, err := io.ReadFull(s.source, s.buffer[s.end:size])
 	if s.crOnly {
 		replaceCR(s.buffer[s.end : s.end+n])
+	}
+	if s.Encoding == UTF8 && !s.IsMixed {
+		s.IsMixed = IsMixed(s.buffer[s.end:s.end+n], UTF8)
 	}
 	s.end += n
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
