@@ -233,7 +233,7 @@ func TestAPasswordIsNeverShown(t *testing.T) {
 }
 
 func TestTheTextAroundAPasswordCanBeEdited(t *testing.T) {
-	for password, mask := range map[string]string{"hunter2": "*^*****", "süß12": "*^*****", "pw": "*^"} {
+	for password, mask := range map[string]string{"hunter2": "*^*****", "süß12": "*^*****", "s\xfc\xdf12": "*^*****", "pw": "*^"} {
 		source := "host: db\r\npassword: " + password + "\r\nurl: postgres://app:" + password + "@db"
 		for _, c := range []struct{ old, new, changed, to string }{
 			{"host: db", "host: pg", "host: db", "host: pg"},
@@ -250,7 +250,7 @@ func TestTheTextAroundAPasswordCanBeEdited(t *testing.T) {
 }
 
 func TestNoChangeHarmsOrUncoversAPassword(t *testing.T) {
-	for _, password := range []string{"hunter2", "süß12"} {
+	for _, password := range []string{"hunter2", "süß12", "s\xfc\xdf12"} {
 		source := "user: app\npassword: " + password
 		tools, dir := open(t, writable, map[string]string{"a.yml": source})
 		for old, replacement := range map[string]string{"*^*****": "${PASSWORD}", "password": "note", "*^*": "*^ *", "^": "x"} {

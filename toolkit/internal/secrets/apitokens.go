@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// maxAPITokenBytes is how much text a token can take with its joints. A [Stream] looks that far ahead.
-	maxAPITokenBytes = 4 << 10
+	// maxAPITokenBytes is how much text a token can take with its joints.
+	maxAPITokenBytes = 2 << 10
 	// maxLeastSymbols is more than any of vendorShapes asks for.
 	maxLeastSymbols = 128
 	// leastSurePrefix is the length from which a prefix is not the end of another word by chance.
@@ -109,7 +109,8 @@ func awsSecretAt(text []byte, at int) []token {
 	if !isNamed {
 		return nil
 	}
-	return awsLabel.secretAt(text, at, at+maxAPITokenBytes).pieces
+	near := text[:min(at+maxAPITokenBytes, len(text))]
+	return awsLabel.secretAt(near, at, len(near)).pieces
 }
 
 func measureAWSSecret(symbols []byte) extent {

@@ -29,20 +29,28 @@ func (s *sieve) allow(pattern int, choices [sievePlaces]string) {
 	}
 }
 
-// next returns the first offset in text[from:] where a pattern fits, or len(text).
+// next returns the first offset in text[from:] where a pattern fits, or len(text). It may miss one in the last three bytes.
+// It takes four bytes a step, so that the processor need not wait for each one's result.
 func (s *sieve) next(text []byte, from int) int {
+	const place = sievePatterns
 	misfits := ^uint64(0)
-	for i, c := range text[from:] {
-		misfits = misfits<<sievePatterns | s[c]
-		if misfits < noneFits {
-			return from + i + 1 - sievePlaces
+	for at := from; at+4 <= len(text); at += 4 {
+		four := (*[4]byte)(text[at:])
+		first := misfits<<place | s[four[0]]
+		second := first<<place | s[four[1]]
+		third := second<<place | s[four[2]]
+		misfits = s[four[0]]<<(3*place) | s[four[1]]<<(2*place) | s[four[2]]<<place | s[four[3]]
+		if first&second&third&misfits >= noneFits {
+			continue
 		}
+		fitting := slices.IndexFunc([]uint64{first, second, third, misfits}, func(bits uint64) bool { return bits < noneFits })
+		return at + fitting + 1 - sievePlaces
 	}
 	return len(text)
 }
 
 // beforePrefix has what a vendor's prefix follows. A mail writes = as =3D.
-const beforePrefix = " \t\n\"'`=:/(<>[{,+-_@D"
+const beforePrefix = " \t\n\"'`=:/(<>[{,_D"
 
 // credentialStarts fits the start of each vendor's prefix and of each word that names a password.
 // Where a joint cuts a prefix after a letter or two, it fits from the byte before.
@@ -87,8 +95,8 @@ func credentials(text []byte, from, to int) []key {
 	var keys []key
 	passwords := passwordsInURLs(text, from, to)
 	for at := from; at < to; at++ {
-		if at > 0 { // the first byte has none before it for the sieve to go by
-			at = credentialStarts.next(text[:to], at)
+		if at > from { // the first byte has none before it for the sieve to go by
+			at = credentialStarts.next(text[:min(to+2*sievePlaces, len(text))], at)
 		}
 		if at < to && strings.IndexByte(beforePrefix, text[at]) >= 0 {
 			at++

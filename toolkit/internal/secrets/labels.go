@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	maxLabelBytes = 100
+	maxLabelBytes = 80
 	// fieldReach is how far a private field of a key can be from the field that each key has.
 	fieldReach = 16 << 10
 
@@ -106,7 +106,13 @@ func (l label) keysAt(text []byte, offsets []int) []key {
 }
 
 func mayStartField(text []byte, at int) bool {
-	return startsField[text[at]] == 1 && (isAlphanumeric[text[at]] == 0 || startsWord(text, at))
+	if startsField[text[at]] == 0 || isAlphanumeric[text[at]] == 1 && !startsWord(text, at) {
+		return false
+	}
+	return slices.ContainsFunc(skippers, func(skipJoint skipper) bool {
+		start, _ := unwrap(text, at, len("<InverseQ>"), skipJoint)
+		return bytes.ContainsAny(start, ":=>;")
+	})
 }
 
 // labelStart returns the earliest place where the name that has a sign can start.

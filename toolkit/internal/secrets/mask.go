@@ -22,14 +22,14 @@ const shortPlaceholder = "*^*"
 var narrowPlaceholder = regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY` +
 	`(?:(?:.{0,100}?[^*]\*{4,15}){3}|[ A-Z]*(?:(?:[^\w*]|\\[nrt]|<br>)+\*{1,15}){16})`)
 
-// A Masked is a text whose private keys and API tokens have been found.
+// A Masked is a text whose secrets have been found.
 type Masked struct {
 	Text string // with the keys blotted out, and of the same length
 
 	keys []string // as they were spelled
 }
 
-// Scan finds and masks the private keys and API tokens in text.
+// Scan finds and masks the secrets in text.
 func Scan(text string) Masked {
 	data := []byte(text)
 	keys := append(allKeys(data), keysInUTF16(data)...)
@@ -49,12 +49,12 @@ func Scan(text string) Masked {
 	return masked
 }
 
-// allKeys returns the private keys and API tokens in a whole text.
+// allKeys returns the secrets in a whole text.
 func allKeys(text []byte) []key {
 	return append(findKeys(text, findSigns(text, 0), false), credentials(text, 0, len(text))...)
 }
 
-// KeepsKeysOf reports whether every key and API token of an earlier text is also in m, whole and still masked.
+// KeepsKeysOf reports whether every secret of an earlier text is also in m, whole and still masked.
 func (m Masked) KeepsKeysOf(before Masked) bool {
 	kept := map[string]int{}
 	for _, spelled := range m.keys {
@@ -66,7 +66,7 @@ func (m Masked) KeepsKeysOf(before Masked) bool {
 	})
 }
 
-// Mask returns text with its private keys and API tokens blotted out. Its length stays the same.
+// Mask returns text with its secrets blotted out. Its length stays the same.
 func Mask(text string) string { return Scan(text).Text }
 
 // MaskPages is [Mask] for a text in parts, where a key may run from one into the next.
@@ -95,7 +95,7 @@ func blot(text []byte, keys []key) {
 	}
 }
 
-// Placeholders counts the masked API tokens and lines of keys in text. A key in a narrow column counts once.
+// Placeholders counts the masked API tokens, passwords and lines of keys in text. A key in a narrow column counts once.
 func Placeholders(text string) int {
 	count := strings.Count(text, placeholder) + strings.Count(text, shortPlaceholder)
 	for _, found := range narrowPlaceholder.FindAllString(text, -1) {

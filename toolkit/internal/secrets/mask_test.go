@@ -422,6 +422,7 @@ func BenchmarkMask(b *testing.B) {
 		"margins":          strings.Repeat("/", 24) + " ",
 		"wrapped prefixes": "a-line-that-ends-in-sk-\n",
 		"AWS names":        "aws_secret_access_key_of_the_first_account%2F",
+		"passwords":        "password: hunter2\n",
 		"one key":          line + "\n",
 	} {
 		content := strings.Repeat(piece, 4<<20/len(piece))
@@ -443,6 +444,7 @@ func FuzzMask(f *testing.F) {
 	f.Add("a -----BEGIN PRIVATE KEY-----\n" + folded(body(armor("", randomBytes(70))), 3) + "-----END\n+M\n+C4CAQAwBQ\n+YDK2VwBCIEIaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa")
 	f.Add("Priv\nateKey = \"" + strings.Repeat("aB3", 9) + "\" +\n\"" + strings.Repeat("aB3", 9) + "\" kty d: AGE-SECRET-KEY-1 <Modulus><P>")
 	f.Add("secret_access_key=gh\np_" + strings.Repeat("aB3cD4eF5\\n", 5))
+	f.Add("1 | [a] gh\" x=1\n2 | [b] p_a\" x=2\npassword: \\\"a1\\\" a://b:c@d <pwd>a</pwd> Authorization: Bot a1\nENV PWD a")
 	f.Fuzz(func(t *testing.T, content string) {
 		require.Len(t, secrets.Mask(content), len(content))
 		require.True(t, secrets.Scan(content).KeepsKeysOf(secrets.Scan(content)))

@@ -9,7 +9,8 @@ import (
 // A password has no shape, so it is masked only where the text says that it is one: after its name, or within a URL.
 
 const (
-	maxPasswordBytes = 2 << 10
+	// maxPasswordBytes is as far as a [Stream] looks ahead.
+	maxPasswordBytes = 4 << 10
 
 	quote    = `\\*["'` + "`" + `]`
 	assigned = `[ \t]*(?::=|=>|[=!]==?|\?=|:-|[:=])[ \t]*`
@@ -148,9 +149,12 @@ func (n name) bareValue(text []byte, start int) candidate {
 	isTight := operator == "=" || operator == ":-"
 	isParameter := isTight && endsParameter.Match(n.lead)
 	isVariable := !bytes.ContainsAny(n.spelled, letters[26:]) || hasAt(n.spelled, 0, "--")
-	isCode := expression.Match(whole)
-	if next := startsParameter.FindIndex(whole); next != nil && isTight && (isParameter || !isSetting || next[1] < len(whole)) {
-		c.end = start + next[0]
+	isCode := expression.Match(whole[:min(len(whole), maxJudgedBytes)])
+	if sign := bytes.IndexAny(whole, ";&,)}]"); sign >= 0 && isTight {
+		rest := whole[sign:min(sign+maxJudgedBytes, len(whole))]
+		if next := startsParameter.FindIndex(rest); next != nil && (isParameter || !isSetting || next[1] < len(rest)) {
+			c.end = start + sign + next[0]
+		}
 	}
 	switch {
 	case operator == ":" && !isSetting, isCode && bytes.Contains(text[start:c.end], []byte("(")) && !isSetting:
@@ -176,7 +180,7 @@ var (
 
 // passwordsInURLs returns the passwords that end at an @ in text[from:to].
 func passwordsInURLs(text []byte, from, to int) []token {
-	const maxUserinfoBytes = 512
+	const maxUserinfoBytes = 256
 	var passwords []token
 	for at := from; ; at++ {
 		skipped := bytes.IndexByte(text[at:to], '@')

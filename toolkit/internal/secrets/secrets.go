@@ -1,4 +1,4 @@
-// Package secrets knows where credentials usually live, and masks the private keys and API tokens in a text.
+// Package secrets knows where credentials usually live, and masks the private keys, API tokens and passwords in a text.
 package secrets
 
 import (

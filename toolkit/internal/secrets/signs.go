@@ -73,7 +73,8 @@ func followsPri(text []byte, at int) bool {
 // startsPublicField is for the field that each JSON Web Key has, and each key in .NET's XML.
 func startsPublicField(text []byte, at int) bool {
 	if text[at] == 'k' {
-		return startsWord(text, at) && hasWordAt(text, at, "kty")
+		mayGoOn := at+1 < len(text) && (text[at+1] == 't' || mayStartJoint[text[at+1]] == 1)
+		return mayGoOn && startsWord(text, at) && hasWordAt(text, at, "kty")
 	}
 	return hasWordAt(text, at, "Modulus>") || hasWordAt(text, at, "Modulus&gt;")
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/toolbelt/toolbelt/toolkit/internal/text"
 )
 
-// A Stream is a [text.Stream] that can mask the private keys and API tokens in its blocks.
+// A Stream is a [text.Stream] that can mask the secrets in its blocks.
 // Masking is a step of its own, so that a block which nobody will see costs next to nothing.
 type Stream struct {
 	text.Stream
@@ -120,12 +120,12 @@ func isMostlyBase64(sample []byte) bool {
 	return mostBytesToOne*count >= len(sample)
 }
 
-// Masked returns the block that Next returned, with its keys and API tokens blotted out, and whether it had any.
+// Masked returns the block that Next returned, with its secrets blotted out, and whether it had any.
 func (s *Stream) Masked() (block []byte, hasKey bool) {
 	return s.MaskedFor(func(from int) int { return from })
 }
 
-// MaskedFor is [Stream.Masked] for a reader of some lines only: API tokens on the others may be left as they are.
+// MaskedFor is [Stream.Masked] for a reader of some lines only: API tokens and passwords on the others may be left as they are.
 // NextRead returns an offset in the first line from an offset on that will be read, or the length of the block.
 func (s *Stream) MaskedFor(nextRead func(from int) int) (block []byte, hasKey bool) {
 	window, start, end := s.Window()
@@ -133,7 +133,7 @@ func (s *Stream) MaskedFor(nextRead func(from int) int) (block []byte, hasKey bo
 		return window[start:end], false
 	}
 	keys := slices.DeleteFunc(s.findKeys(), func(k key) bool { return len(k.tokens) == 0 })
-	keys = append(keys, s.findAPITokens(nextRead)...)
+	keys = append(keys, s.findCredentials(nextRead)...)
 	keys = append(keys, keysInUTF16(window)...)
 	if len(keys) == 0 {
 		return window[start:end], false
@@ -143,21 +143,20 @@ func (s *Stream) MaskedFor(nextRead func(from int) int) (block []byte, hasKey bo
 	return s.masked[start:end], true
 }
 
-// findAPITokens searches a stretch of whole lines from each line that will be read, and as far around it as a wrapped token can reach.
-func (s *Stream) findAPITokens(nextRead func(from int) int) []key {
+// findCredentials searches each line that will be read, and as far before it as a wrapped token can start.
+func (s *Stream) findCredentials(nextRead func(from int) int) []key {
 	const leastStretchBytes = 1 << 10
 	window, start, end := s.Window()
 	var keys []key
-	searched := max(start-maxAPITokenBytes, 0)
-	for settled := start; settled < end; {
-		at := start + nextRead(settled-start)
+	searched := max(start-maxPasswordBytes, 0)
+	for searched < end {
+		at := start + nextRead(max(searched-start, 0))
 		if at == end {
 			break
 		}
 		lineStart := bytes.LastIndexByte(window[:at], '\n') + 1
 		from := max(lineStart-maxAPITokenBytes, searched)
-		settled = lineEnd(window, at+leastStretchBytes)
-		searched = lineEnd(window, settled)
+		searched = lineEnd(window, at+leastStretchBytes)
 		keys = append(keys, credentials(window, from, searched)...)
 	}
 	return keys

@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// maxJudgedBytes is how much of a value the regular expressions see, which are slow.
+const maxJudgedBytes = 100
+
 // A strength is how much a value reads as a credential.
 type strength int
 
@@ -38,11 +41,12 @@ var (
 		`^(?:-?0x[[:xdigit:]_]{1,16}|-?\d{1,3}|[\^~]?\d+\.[\d.]+,?)$`,
 	)
 
-	// words are made of nothing but syllables, as names and messages are.
-	words = regexp.MustCompile(`^[_-]*(?:(?:\pL[\p{Ll}\p{Lo}\pM]+|\p{Lu}{2,}|\pL\b)(?:\d*[-_.:/]+)?)+[?!]?$`)
+	// joinedWords are what names and messages are made of.
+	joinedWords = regexp.MustCompile(`^[_-]*(?:(?:\pL[\p{Ll}\p{Lo}\pM]+|\p{Lu}{2,}|\pL\b)(?:\d*[-_.:/]+)?)+[?!]?$`)
 	// namesPassword is within the name of a field or a variable that holds one.
 	namesPassword = regexp.MustCompile(`(?:^|[_.:/-])(?i:pass(?:word|wd|phrase)?|pwd|secret|token|key|credential|auth)s?(?:$|[_.:/A-Z-])|[a-zA-Z](?:Pass|Pwd|Secret|Token|Key)`)
-	boast         = regexp.MustCompile(`^(?i:my|super|top|very|strong)`)
+	// boast starts a password such as super-secret, which is no name.
+	boast = regexp.MustCompile(`^(?i:my|super|top|very|strong)`)
 	// chosenWords are what a person makes a password of. A translation has one capital or another script, and a constant only capitals.
 	chosenWords = regexp.MustCompile(`^[a-z][a-z\d_-]*!?$|^[A-Za-z]*[a-z][A-Z][A-Za-z]*!?$`)
 
@@ -56,6 +60,7 @@ func anyOf(expressions ...string) *regexp.Regexp {
 
 func strengthOf(value []byte) strength {
 	const leastGenerated = 16
+	value = value[:min(len(value), maxJudgedBytes)]
 	switch {
 	case len(value) == 0, bytes.ContainsAny(value, " \t"), reference.Match(value), placeholderValue.Match(value):
 		return harmless
@@ -63,7 +68,7 @@ func strengthOf(value []byte) strength {
 		return generated
 	case skip(value, 0, isDigit) == len(value):
 		return plainWord
-	case !words.Match(value):
+	case !joinedWords.Match(value):
 		return mixed
 	case namesPassword.Match(value) && !boast.Match(value):
 		return nameLike

@@ -2,7 +2,7 @@ package secrets
 
 import "bytes"
 
-// keysInUTF16 returns the keys and API tokens in the stretches of UTF-16 within text,
+// keysInUTF16 returns the secrets in the stretches of UTF-16 within text,
 // such as PowerShell's >> appends to a file in another encoding.
 func keysInUTF16(text []byte) (keys []key) {
 	for at := 0; at < len(text); {
@@ -12,7 +12,7 @@ func keysInUTF16(text []byte) (keys []key) {
 		}
 		start := at + next
 		narrow := narrowed(text[start:])
-		if len(narrow) >= leastRandomPiece {
+		if len(narrow) >= len("pwd=abc") {
 			keys = append(keys, widened(allKeys(narrow), start)...)
 		}
 		at = start + max(2*len(narrow), 1)

@@ -128,13 +128,13 @@ var (
 	afterCommand = regexp.MustCompile(`^(?:[.\[]|[ \t]+[\w{-])`)
 	// afterEquals follows an = that is no padding.
 	afterEquals = regexp.MustCompile(`^["']?[\w$/(\[{]`)
-	// word is what people write, such as EOF, done or HikariPool1.
-	word = regexp.MustCompile(`^(?:[A-Z]+|[A-Z]?[a-z]+|(?:[A-Z]?[a-z]{3,}[-_./]?)+\d*|-)$`)
+	// ordinaryWord is what people write, such as EOF, done or HikariPool1.
+	ordinaryWord = regexp.MustCompile(`^(?:[A-Z]+|[A-Z]?[a-z]+|(?:[A-Z]?[a-z]{3,}[-_./]?)+\d*|-)$`)
 )
 
 var closesValue = byteSet("\\\"'`<&")
 
-func isWord(t token) bool { return word.Match(t.symbols) }
+func isWord(t token) bool { return ordinaryWord.Match(t.symbols) }
 
 // after returns a little of the text after t.
 func after(text []byte, t token) []byte { return text[t.end:min(t.end+maxMarkerBytes, len(text))] }
