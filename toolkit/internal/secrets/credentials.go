@@ -122,8 +122,8 @@ func credentials(text []byte, from, to int) []key {
 func withoutAPITokens(passwords []token, apiTokens []key) []key {
 	var keys []key
 	for _, password := range passwords {
-		next, _ := slices.BinarySearchFunc(apiTokens, password.start, func(k key, start int) int { return k.tokens[0].start - start })
-		if next == len(apiTokens) || apiTokens[next].tokens[0].start >= password.end {
+		next, _ := slices.BinarySearchFunc(apiTokens, password.start, func(k key, start int) int { return k.end() - start })
+		if next == len(apiTokens) || apiTokens[next].start >= password.end {
 			keys = append(keys, key{start: password.start, tokens: []token{password}, isPassword: true})
 		}
 	}

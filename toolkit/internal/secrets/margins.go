@@ -116,7 +116,8 @@ func marginOf(lead, line []byte) int {
 		}
 		lead = lead[len(leadGap)+len(leadWord):]
 		read += len(gap) + len(word)
-		if shared < len(gap) || sharedGap(gap, leadGap) < len(leadGap) || len(lead) == 0 || len(word) == 0 {
+		isSameGap := shared == len(gap) && sharedGap(gap, leadGap) == len(leadGap)
+		if !isSameGap || len(lead) == 0 || len(word) == 0 {
 			return margin
 		}
 		if opensBracket(gap) {
@@ -181,5 +182,5 @@ func isLevel(word []byte) bool {
 
 func isAlikeButForNumbers(a, b []byte) bool {
 	varies := func(c byte) bool { return mayVary[c] == 1 }
-	return bytes.Equal(a, b) || bytes.Equal(slices.DeleteFunc(bytes.Clone(a), varies), slices.DeleteFunc(bytes.Clone(b), varies))
+	return bytes.Equal(slices.DeleteFunc(bytes.Clone(a), varies), slices.DeleteFunc(bytes.Clone(b), varies))
 }

@@ -14,9 +14,11 @@ var (
 	nameSuffixes  = set("base value b64 base64 hex dev prod production staging test old new")
 
 	// These are the words before that one. Most keys are those of a map, and many tokens a parser's or a place in a list.
-	keyKinds      = strings.Fields("api app secret access account auth signing encryption master license subscription")
-	tokenKinds    = strings.Fields("api app access auth bearer bot refresh secret session admin private")
-	harmlessKinds = strings.Fields("page next continuation pagination idempotency client request sync lock change update publickey public publishable existing")
+	keyKinds           = strings.Fields("app access account auth signing encryption master license subscription")
+	tokenKinds         = strings.Fields("api app access auth bearer bot refresh secret session admin private")
+	harmlessTokenKinds = strings.Fields("page next continuation pagination idempotency client request sync lock change update publickey")
+	// messageKinds make the value a label, a message or the name of a secret, unless it is more than words.
+	messageKinds = strings.Fields("show hide forgot reset change enter confirm invalid wrong bad missing existing")
 
 	inName = byteSet(letters + digits + "_-")
 	// mayFollowName has what each syntax of a value starts with.
@@ -30,6 +32,11 @@ type name struct {
 	end      int
 	least    strength // that its value must have
 	isHeader bool
+}
+
+// isVariable is true of a name as a script or a command line has it.
+func (n name) isVariable() bool {
+	return !bytes.ContainsAny(n.spelled, letters[26:]) || hasAt(n.spelled, 0, "--")
 }
 
 // nameAt returns the name that has one of passwordWords at an offset.
@@ -46,24 +53,53 @@ func nameAt(text []byte, at int) (name, bool) {
 	for start > max(at-maxNameBytes, 0) && (inName[text[start-1]] == 1 || text[start-1] == '.') {
 		start--
 	}
-	kind := bytes.TrimRight(text[start:at], "_-.")
-	startsOwnWord := len(kind) < at-start || isUpper[text[at]] == 1 && len(kind) > 0 && isLower[kind[len(kind)-1]] == 1
-	n := name{spelled: text[start:end], end: end, least: nameLike, isHeader: word == "authorization"}
-	switch {
-	case word == "key" && !endsInOneOf(kind, keyKinds...), hasAt(text, start-len("::"), "::"):
+	least := leastStrength(word, text[start:at], text[at:end])
+	isMember := hasAt(text, start-len("::"), "::")
+	isVerdict := hasAt(text, start, "PASS:")
+	if least == harmless || isMember || isVerdict {
 		return name{}, false
-	case word == "pass" && (len(kind) > 0 && !startsOwnWord && !endsInOneOf(kind, "db") || hasAt(text, start, "PASS:")):
-		return name{}, false
-	case endsInOneOf(kind, harmlessKinds...) && (word == "token" || word == "secret" && !endsInOneOf(kind, "client")):
-		return name{}, false
-	case word == "token" && !endsInOneOf(kind, tokenKinds...) && !hasAt(text, at-1, "_TOKEN"):
-		n.least = generated
-	case word == "token", word == "key" && !endsInOneOf(kind, "api", "secret"), word == "pass" && !hasAt(text, at-1, "_PASS"):
-		n.least = mixed
 	}
+	n := name{spelled: text[start:end], end: end, least: least, isHeader: word == "authorization"}
 	n.lead = text[max(start-maxNameBytes, 0):start]
 	n.lead = n.lead[bytes.LastIndexByte(n.lead, '\n')+1:]
 	return n, true
+}
+
+// leastStrength returns what a value must be under a name, or harmless if the name is not that of a password.
+// The name is in two parts, and its ending is word.
+func leastStrength(word string, before, ending []byte) strength {
+	kind := bytes.TrimRight(before, "_-.")
+	isCapital := isUpper[ending[1]] == 1
+	switch word {
+	case "key":
+		if endsInOneOf(kind, "api", "secret") {
+			return nameLike
+		}
+		if !endsInOneOf(kind, keyKinds...) {
+			return harmless
+		}
+		return mixed
+	case "token":
+		if endsInOneOf(kind, harmlessTokenKinds...) {
+			return harmless
+		}
+		if !isCapital && !endsInOneOf(kind, tokenKinds...) {
+			return generated
+		}
+		return mixed
+	case "pass":
+		endsOtherWord := len(before) > 0 && isLower[before[len(before)-1]] == isLower[ending[0]] && len(kind) == len(before)
+		if endsOtherWord && !endsInOneOf(kind, "db") {
+			return harmless
+		}
+		if !isCapital || len(kind) == 0 {
+			return mixed
+		}
+	}
+	if endsInOneOf(kind, messageKinds...) {
+		return mixed
+	}
+	return nameLike
 }
 
 // passwordWord returns the one of passwordWords that the end of a name consists of, or "".

@@ -20,8 +20,10 @@ const (
 var (
 	// beforeLiteral is an assignment of a string constant, which may have a type or a conversion.
 	beforeLiteral = regexp.MustCompile(`^(?:` + quote + `\]?|\[\]|:? +(?:&?str|[Ss]tring))?` + assigned + `(?:\[\]byte\(|[\w.]*(?:String|Str|Ptr)\(|[bru@])?` + quote)
-	// beforeArgument is for a name that is the first argument of a call, such as Setenv, or is looked up with a default.
-	beforeArgument = regexp.MustCompile(`^` + quote + `(?:, *|[)\]] +(?:or|\|\||\?\?) +)` + quote)
+	// beforeArgument is for a name that is the first argument of a call, such as Setenv.
+	beforeArgument = regexp.MustCompile(`^` + quote + `, *` + quote)
+	// beforeDefault is for a name that is looked up, and for one that has only a space after it, as in #define and SQL.
+	beforeDefault = regexp.MustCompile(`^(?:(?:["'][)\]])? +(?:or|\|\||\?\?))? +["']`)
 	// beforePairedValue is for a name that is itself a value, as in Kubernetes and in XML's attributes.
 	beforePairedValue = regexp.MustCompile(`^["']?,?\s+"?[Vv]alue"?(?:: *|=)["']?`)
 	beforeElementText = regexp.MustCompile(`^["']?>\s*(?:<value>|<!\[CDATA\[)?`)
@@ -42,6 +44,10 @@ var (
 	startsParameter = regexp.MustCompile(`[;&,](?:amp;|[\w.-]+=|$)|;[A-Z][a-z]+$|[)}\]]+[,;.]?$`)
 	// expression is code that gives a value: a name with a member, a call, an index or the end of a statement.
 	expression = regexp.MustCompile(`^[*&!-]*[\w$]*(?:[(\[{]|\.[A-Za-z_]|->|::|\?\.|[,;:)}\]]+$)`)
+	// variable is code too, where it is assigned within a block.
+	variable = regexp.MustCompile(`^(?:[a-z_]*(?i:pass|pw|secret|token|key)[A-Za-z_]*|[a-z]{1,3})\d*$`)
+	// dottedWithNumber is no code, where it is all of a setting.
+	dottedWithNumber = regexp.MustCompile(`^[\w.]+\d\w*$`)
 
 	isSpace      = byteSet(" \t\r\n")
 	inCredential = byteSet(letters + digits + "_.~+/:-=")
@@ -97,6 +103,10 @@ func (n name) value(text []byte) candidate {
 		if accessor.Match(n.lead) {
 			return literalAt(text, start, mixed)
 		}
+	case leads(beforeDefault):
+		if n.isVariable() || start > n.end+len(` "`) { // prose has a password "within quotes" too
+			return literalAt(text, start, mixed)
+		}
 	case leads(beforeElementText):
 		end := skip(text, start, &inBareValue)
 		if hasAt(text, skip(text, end, isSpace), "</") && !bytes.HasSuffix(n.lead, []byte("</")) {
@@ -148,22 +158,27 @@ func (n name) bareValue(text []byte, start int) candidate {
 	isSetting := startsSetting.Match(n.lead) && endsSetting.Match(text[c.end:])
 	isTight := operator == "=" || operator == ":-"
 	isParameter := isTight && endsParameter.Match(n.lead)
-	isVariable := !bytes.ContainsAny(n.spelled, letters[26:]) || hasAt(n.spelled, 0, "--")
-	isCode := expression.Match(whole[:min(len(whole), maxJudgedBytes)])
+	judged := whole[:min(len(whole), maxJudgedBytes)]
+	isInBlock := len(n.lead) > 0 && strings.Contains(operator, " =")
+	isCode := expression.Match(judged) || isInBlock && variable.Match(judged)
+	if isSetting && !isInBlock && dottedWithNumber.Match(judged) {
+		isCode = false
+	}
 	if sign := bytes.IndexAny(whole, ";&,)}]"); sign >= 0 && isTight {
 		rest := whole[sign:min(sign+maxJudgedBytes, len(whole))]
 		if next := startsParameter.FindIndex(rest); next != nil && (isParameter || !isSetting || next[1] < len(rest)) {
 			c.end = start + sign + next[0]
 		}
 	}
+	isCall := isCode && bytes.Contains(text[start:c.end], []byte("("))
 	switch {
-	case operator == ":" && !isSetting, isCode && bytes.Contains(text[start:c.end], []byte("(")) && !isSetting:
+	case !isSetting && (operator == ":" || isCall):
 		return candidate{}
-	case isParameter, isTight && isVariable && !bytes.HasSuffix(whole, []byte(",")):
+	case isParameter, isTight && n.isVariable() && !bytes.HasSuffix(whole, []byte(",")):
 		c.least = nameLike
 	case isCode, strings.Contains(operator, ":="), strings.Contains(operator, "=="), !isSetting && startsComment.Match(n.lead):
 		c.least = generated
-	case isSetting && isVariable && operator[0] == ':':
+	case isSetting && n.isVariable() && operator[0] == ':':
 		c.least = nameLike
 	case isSetting && (operator[0] == ':' || len(n.lead) == 0):
 		c.least = plainWord

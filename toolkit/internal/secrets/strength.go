@@ -23,18 +23,22 @@ const (
 var (
 	// reference matches what stands for a value that is kept elsewhere.
 	reference = anyOf(
-		`\$[{(]|\{\{|#\{|<%|\{[\w.\[\]!:]*\}|^[{\[][\w.]+$|^\w+\]$|^@\w+@$|^__\w+__$`,                         // a template's field
-		`^\$+(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_.]*|\d|env:\w+)$|^%\w+%$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$`,         // a variable
-		`%\(|^%[-+#.\d]*[a-zA-Z]\W?$|%[sdv](?:[^\w%]|$)`,                                                      // a format's verb
-		"^[`'\"]?[+,.)].*[+,.(][`'\"]?$",                                                                      // the code between two string constants
-		`^[!*&:@][A-Za-z_.-]+$|^/\^|^\\[ux]`,                                                                  // a tag, an alias, a symbol, a pattern or an escape
+		`^(?:\$[{(]|\{\{|#\{|<%)|^[{\[][\w.]+$|^\w+\]$|^@\w+@$|^__\w+__$`,                             // a template's field
+		`^\$+(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_.]*|\d|env:\w+)$|^%\w+%$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$`, // a variable
+		`^%[-+#.\d]*[a-zA-Z]\W?$`,                   // a format's verb
+		"^[`'\"]?[+,.)].*[+,.(][`'\"]?$|^\\w*[({]$", // code, such as that between two string constants
+		`^[!*&:@][A-Za-z_.-]+$|^/\^|^\\[ux]`,        // a tag, an alias, a symbol, a pattern or an escape
 		`^(?:[~.]*|[A-Z]:)[/\\]+[\w.][a-z_.-]*(?:[/\\]|$)|^[a-z+]+://|^(?:env|file|vault|arn|urn):|^ENC[(\[]`, // a place
 	)
+
+	// innerReference is a field or a verb within a value. One with manyNumbers has such signs by chance.
+	innerReference = regexp.MustCompile(`\$[{(]|\{\{|#\{|<%|\{[\w.\[\]!:]*\}|%\(|%[sdv](?:[^\w%]|$)`)
+	manyNumbers    = regexp.MustCompile(`(?:\d\D+){3}`)
 
 	// placeholderValue matches what asks to be replaced, and the constants and types of languages.
 	placeholderValue = anyOf(
 		`(?i)example|placeholder|redacted|change[_-]?(?:me|this)|xxxx|(?:^|[\W_])(?:your|dummy|fake|replace)`,
-		`\*\*\*|\*\^\*|\.\.\.|…|^<.*>$|^&lt;|^&#x3C;|^\[.*\]\+?$|^\(.*\)$|^-----|^pk_|^(?:x+|[^\pL\d]+|.)$`,
+		`\*\*\*|\*\^\*|\.\.\.|…|^<.*>$|^&lt;|^&#x3C;|^\[.*\]\+?$|^\(.*\)$|^-----|^required\||^pk_|^(?:x+|[^\pL\d]+|.)$`,
 		`(?i)^(?:(?:my|the|some|a)?[_-]?(?:pass|passwd|password|passphrase|pwd|secret|token|key|api[_-]?key)|test|foo|bar|baz|todo|tbd|value)$`,
 		`(?i)^(?:true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|required|optional|default|auto|enabled|disabled|hidden|masked|read|write|inherit)$`,
 		`(?i)^(?:(?:secret)?(?:str|string|bytes?)|bool|boolean|u?int\d*|number|any|object|text|varchar|final)$`,
@@ -63,6 +67,8 @@ func strengthOf(value []byte) strength {
 	value = value[:min(len(value), maxJudgedBytes)]
 	switch {
 	case len(value) == 0, bytes.ContainsAny(value, " \t"), reference.Match(value), placeholderValue.Match(value):
+		return harmless
+	case innerReference.Match(value) && !manyNumbers.Match(value):
 		return harmless
 	case len(value) >= leastGenerated && generatedValue.Match(value):
 		return generated

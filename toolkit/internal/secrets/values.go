@@ -83,7 +83,8 @@ func (f form) goesOn(text []byte, v value, next token) bool {
 	afterJoint := skipJoint(text, next.end)
 	hasJoint := afterJoint > next.end
 	isWrapped := len(v.pieces) > 1
-	switch soFar := f.measure(v.symbols); {
+	soFar := f.measure(v.symbols)
+	switch {
 	case soFar == finished:
 		return false
 	case soFar == tooShort:
@@ -93,7 +94,8 @@ func (f form) goesOn(text []byte, v value, next token) bool {
 	case soFar == usualLength && !isWrapped:
 		return hasJoint && hasBothCases(next.symbols) && !isWord(next)
 	case isPadded(next):
-		return isWrapped && hasBothCases(next.symbols) || (len(v.symbols)+len(bytes.TrimRight(next.symbols, "=")))%4 >= 2
+		needsPadding := (len(v.symbols)+len(bytes.TrimRight(next.symbols, "=")))%4 >= 2
+		return needsPadding || isWrapped && hasBothCases(next.symbols)
 	case !isWord(next):
 		return isWrapped || hasJoint || !afterCommand.Match(after(text, next))
 	}
