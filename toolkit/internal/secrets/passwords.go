@@ -13,7 +13,7 @@ const (
 	maxPasswordBytes = 4 << 10
 
 	quote    = `\\*["'` + "`" + `]`
-	assigned = `[ \t]*(?::=|=>|[=!]==?|\?=|:-|[:=])[ \t]*`
+	assigned = `[ \t]*(?::=|=>|=3D|[=!]==?|\?=|:-|[:=])[ \t]*`
 )
 
 // These lead from a name to its value.
@@ -156,7 +156,7 @@ func (n name) bareValue(text []byte, start int) candidate {
 	whole := text[start:c.end]
 	operator := string(text[n.end:start])
 	isSetting := startsSetting.Match(n.lead) && endsSetting.Match(text[c.end:])
-	isTight := operator == "=" || operator == ":-"
+	isTight := operator == "=" || operator == "=3D" || operator == ":-"
 	isParameter := isTight && endsParameter.Match(n.lead)
 	judged := whole[:min(len(whole), maxJudgedBytes)]
 	isInBlock := len(n.lead) > 0 && strings.Contains(operator, " =")
