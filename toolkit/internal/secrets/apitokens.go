@@ -105,12 +105,23 @@ func pieceOfAPIToken(text []byte, at int) token {
 
 // awsSecretAt returns the AWS secret key whose name starts at an offset.
 func awsSecretAt(text []byte, at int) []token {
-	isNamed := hasWordAt(text, at, "secret") || hasWordAt(text, at, "Secret") || hasWordAt(text, at, "SECRET")
+	isNamed := slices.ContainsFunc([]string{"secret", "Secret", "SECRET"}, func(word string) bool {
+		end, found := afterWord(text, at, word)
+		return found && mayGoOnToKey(text, end)
+	})
 	if !isNamed {
 		return nil
 	}
 	near := text[:min(at+maxAPITokenBytes, len(text))]
 	return awsLabel.secretAt(near, at, len(near)).pieces
+}
+
+// mayGoOnToKey reports whether "access" or "key" may start near an offset. Most secrets are settled here.
+func mayGoOnToKey(text []byte, at int) bool {
+	return slices.ContainsFunc(skippers, func(skipJoint skipper) bool {
+		next, _ := unwrap(text, at, len("_k"), skipJoint)
+		return bytes.ContainsAny(next, "aAkK")
+	})
 }
 
 func measureAWSSecret(symbols []byte) extent {

@@ -93,22 +93,29 @@ func unwrap(text []byte, from, length int, skipJoint skipper) (joined []byte, en
 
 // afterWord returns where a word ends that stands at an offset, with or without joints among its letters.
 func afterWord(text []byte, at int, word string) (end int, found bool) {
+	matched := 0
+	for matched < len(word) && at < len(text) && text[at] == word[matched] {
+		at++
+		matched++
+	}
+	if matched == len(word) {
+		return at, true
+	}
+	if matched == 0 || at == len(text) || mayStartJoint[text[at]] == 0 {
+		return 0, false
+	}
+	tried := at
 	for _, skipJoint := range slices.Backward(skippers) {
-		end = at
-		matched := 0
-		for matched < len(word) && hasAt(text, end, word[matched:matched+1]) {
-			end++
-			matched++
-			if matched < len(word) {
-				end = skipJoint(text, end)
-			}
-		}
-		if matched == len(word) {
-			return end, true
-		}
-		if end == len(text) || isAlphanumeric[text[end]] == 1 && end == at+matched { // no joint was met
+		next := skipJoint(text, at)
+		if next == at { // the first knows every joint
 			break
 		}
+		if next != tried {
+			if end, found := afterWord(text, next, word[matched:]); found {
+				return end, true
+			}
+		}
+		tried = next
 	}
 	return 0, false
 }

@@ -62,7 +62,8 @@ func skipTrailer(text []byte, at int) int {
 	quote := closingQuote(text[:at+len(rest)], at)
 	_, line, _ := nextLine(text, at)
 	isRepeated := bytes.Contains(line, head)
-	if quote == "" && !isRepeated {
+	mayReopen := quote != "" && bytes.Contains(line, []byte(quote))
+	if !mayReopen && !isRepeated {
 		return at
 	}
 	next := afterMargin(text, at)

@@ -53,8 +53,9 @@ var (
 	inCredential = byteSet(letters + digits + "_.~+/:-=")
 	// inBareValue has all but spaces, quotes and what starts an escape or a tag.
 	inBareValue = func() (set [256]uint8) {
+		endsValue := byteSet("\"'`\\<")
 		for c := int('!'); c < len(set); c++ {
-			set[c] = 1 - byteSet("\"'`\\<")[c]
+			set[c] = 1 - endsValue[c]
 		}
 		return set
 	}()
@@ -73,14 +74,18 @@ func passwordAt(text []byte, at int) (token, bool) {
 		return token{}, false
 	}
 	c := n.value(text[:min(n.end+maxPasswordBytes, len(text))])
-	return token{start: c.start, end: c.end}, strengthOf(text[c.start:c.end]) >= max(c.least, n.least)
+	least := max(c.least, n.least)
+	if least == generated && c.end-c.start < leastGenerated { // most code is settled here
+		return token{}, false
+	}
+	return token{start: c.start, end: c.end}, strengthOf(text[c.start:c.end]) >= least
 }
 
 // value returns what follows a name in any syntax that gives it a value.
 func (n name) value(text []byte) candidate {
 	var start int
 	leads := func(words *regexp.Regexp) bool {
-		start = n.end + len(words.Find(text[n.end:]))
+		start = n.end + len(words.Find(judged(text[n.end:])))
 		return start > n.end
 	}
 	switch {
@@ -96,7 +101,7 @@ func (n name) value(text []byte) candidate {
 		if isQuote[text[start-1]] == 1 {
 			return literalAt(text, start, plainWord)
 		}
-		if end := skip(text, start, &inBareValue); endsSetting.Match(text[end:]) && !expression.Match(text[start:end]) {
+		if end := skip(text, start, &inBareValue); endsSetting.Match(judged(text[end:])) && !expression.Match(judged(text[start:end])) {
 			return candidate{start, end, nameLike}
 		}
 	case leads(beforeArgument):
@@ -123,7 +128,7 @@ func (n name) value(text []byte) candidate {
 
 // credentialAfter is for an Authorization header whose name ends at an offset.
 func credentialAfter(text []byte, at int) candidate {
-	lead := beforeCredential.FindSubmatch(text[at:])
+	lead := beforeCredential.FindSubmatch(judged(text[at:]))
 	if lead == nil {
 		return candidate{}
 	}
@@ -155,17 +160,16 @@ func (n name) bareValue(text []byte, start int) candidate {
 	c := candidate{start, skip(text, start, &inBareValue), mixed}
 	whole := text[start:c.end]
 	operator := string(text[n.end:start])
-	isSetting := startsSetting.Match(n.lead) && endsSetting.Match(text[c.end:])
+	isSetting := startsSetting.Match(n.lead) && endsSetting.Match(judged(text[c.end:]))
 	isTight := operator == "=" || operator == "=3D" || operator == ":-"
 	isParameter := isTight && endsParameter.Match(n.lead)
-	judged := whole[:min(len(whole), maxJudgedBytes)]
 	isInBlock := len(n.lead) > 0 && strings.Contains(operator, " =")
-	isCode := expression.Match(judged) || isInBlock && variable.Match(judged)
-	if isSetting && !isInBlock && dottedWithNumber.Match(judged) {
+	isCode := expression.Match(judged(whole)) || isInBlock && variable.Match(judged(whole))
+	if isSetting && !isInBlock && dottedWithNumber.Match(judged(whole)) {
 		isCode = false
 	}
 	if sign := bytes.IndexAny(whole, ";&,)}]"); sign >= 0 && isTight {
-		rest := whole[sign:min(sign+maxJudgedBytes, len(whole))]
+		rest := judged(whole[sign:])
 		if next := startsParameter.FindIndex(rest); next != nil && (isParameter || !isSetting || next[1] < len(rest)) {
 			c.end = start + sign + next[0]
 		}
@@ -211,7 +215,7 @@ func passwordsInURLs(text []byte, from, to int) []token {
 		switch before := text[start:at]; {
 		case bytes.Contains(before, []byte("://")):
 			found = urlUserinfo.FindSubmatchIndex(before)
-		case bytes.Contains(before, []byte(":")) && dsnAddress.Match(text[at:]):
+		case bytes.Contains(before, []byte(":")) && dsnAddress.Match(judged(text[at:])):
 			found = dsnUserinfo.FindSubmatchIndex(before)
 		}
 		if found != nil && strengthOf(text[start+found[2]:at]) >= nameLike {

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// maxJudgedBytes is how much of a value the regular expressions see, which are slow.
-const maxJudgedBytes = 100
+// leastGenerated is the length of the shortest value that is taken for a generator's.
+const leastGenerated = 16
 
 // A strength is how much a value reads as a credential.
 type strength int
@@ -58,13 +58,18 @@ var (
 	generatedValue = regexp.MustCompile(`^[\w+/=.~:|-]*(?:\d[A-Za-z]+\d|[a-f]\d+[a-f])[\w+/=.~:|-]*$`)
 )
 
+// judged returns as much of a text as a regular expression is given, whose cost grows with that even if it is anchored.
+func judged(text []byte) []byte {
+	const maxBytes = 100
+	return text[:min(len(text), maxBytes)]
+}
+
 func anyOf(expressions ...string) *regexp.Regexp {
 	return regexp.MustCompile("(?:" + strings.Join(expressions, ")|(?:") + ")")
 }
 
 func strengthOf(value []byte) strength {
-	const leastGenerated = 16
-	value = value[:min(len(value), maxJudgedBytes)]
+	value = judged(value)
 	switch {
 	case len(value) == 0, bytes.ContainsAny(value, " \t"), reference.Match(value), placeholderValue.Match(value):
 		return harmless
