@@ -145,7 +145,7 @@ func (s *Stream) MaskedFor(nextRead func(from int) int) (block []byte, hasKey bo
 
 // findCredentials searches each line that will be read, and as far before it as a wrapped token can start.
 func (s *Stream) findCredentials(nextRead func(from int) int) []key {
-	const leastStretchBytes = 512
+	const leastStretchBytes = 1 << 10
 	window, start, end := s.Window()
 	var keys []key
 	searched := max(start-maxPasswordBytes, 0)
