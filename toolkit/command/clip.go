@@ -14,7 +14,7 @@ const (
 	keptBytes = clipHalf + text.BehindBytes
 )
 
-// A clip keeps the start and the end of what is written to it, and gives them with their private keys and API tokens masked.
+// A clip keeps the start and the end of what is written to it, and gives them with their secrets masked.
 type clip struct {
 	showKeys bool
 

@@ -29,7 +29,7 @@ type Config struct {
 	// Timeout is when the program, and the processes that it started, are killed.
 	Timeout time.Duration
 
-	// ShowSensitive leaves private keys and API tokens in the output, where they are otherwise masked.
+	// ShowSensitive leaves private keys, API tokens and passwords in the output, where they are otherwise masked.
 	ShowSensitive bool
 }
 

@@ -33,7 +33,7 @@ var contentTypes = map[string]string{
 }
 
 // ReadFolder reads the documents in dir and its subfolders, except those whose names start
-// with a dot, private keys and the usual homes of secrets. A key or an API token within a document is masked.
+// with a dot, private keys and the usual homes of secrets. A key, an API token or a password within a document is masked.
 // Links cannot lead out of dir.
 // A file that cannot be read is no error: it is listed in [Collection.Unread], and in search results.
 func ReadFolder(ctx context.Context, dir string) (Collection, error) {

@@ -24,14 +24,16 @@ type draft struct {
 
 	encoding      string // that the file declares
 	isWindows1252 bool   // though it declares nothing
+	isTest        bool   // so its passwords are taken for dummies, which may be removed
 }
 
-func (f folder) newDraft(data []byte) (*draft, error) {
+func (f folder) newDraft(name string, data []byte) (*draft, error) {
 	d, err := decodeDraft(data)
 	if err != nil {
 		return nil, err
 	}
 	d.shown = f.mask(d.plain)
+	d.isTest = testPath.MatchString(name)
 	return d, nil
 }
 
@@ -100,7 +102,7 @@ func (d *draft) replace(before, after string, maxBytes int64) error {
 	}
 	// What the two share at either end is context, and is copied from the file.
 	head, tail := sharedEnds(before, after)
-	removed := before[head : len(before)-tail]
+	shownRemoved := before[head : len(before)-tail]
 	added, err := d.toStored(after[head : len(after)-tail])
 	if err != nil {
 		return err
@@ -116,6 +118,10 @@ func (d *draft) replace(before, after string, maxBytes int64) error {
 			break
 		}
 		start := from + at + head
+		removed := shownRemoved
+		if d.mayLosePasswordsTo(added) {
+			removed = d.shown.GiveUpPasswords(start, start+len(removed))
+		}
 		splitsCharacter := start < len(d.plain) && !utf8.RuneStart(d.plain[start])
 		if splitsCharacter || !strings.HasPrefix(d.plain[start:], removed) { // only a mask makes plain differ from shown
 			return errKeyHarmed

@@ -60,7 +60,7 @@ func (f folder) editFile(ctx context.Context, in editArgs) (string, error) {
 	if f.hiddenByContent(data) {
 		return "", errHidden
 	}
-	d, err := f.newDraft(data)
+	d, err := f.newDraft(name, data)
 	if err != nil {
 		return "", err
 	}

@@ -3,7 +3,7 @@
 // a symbolic link leads out of it.
 //
 // Text of any size is read and searched, and so are PDF and Office files. The
-// usual homes of secrets are hidden, and a private key or an API token within a file is masked.
+// usual homes of secrets are hidden, and a private key, an API token or a password within a file is masked.
 package files
 
 import (
@@ -30,7 +30,7 @@ type Config struct {
 	// in any letter case. They are [path.Match] patterns such as "*.sqlite".
 	Hide []string
 
-	// ShowSensitive shows .git, private keys, API tokens and the usual homes of secrets, such as .env and .aws.
+	// ShowSensitive shows .git, private keys, API tokens, passwords and the usual homes of secrets, such as .env and .aws.
 	ShowSensitive bool
 
 	// MaxFileBytes is the largest file that is read, searched or written. Zero means that text of any

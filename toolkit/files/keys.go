@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/toolbelt/toolbelt/toolkit/internal/disk"
@@ -18,6 +19,14 @@ var (
 	errPlaceholder = errors.New("the new text has the asterisks that stand for a hidden private key, API token or password, not the secret; " +
 		"leave the secret where it is, or move its whole file")
 )
+
+// testPath matches the names that tests and their data have, such as login_test.go and spec/LoginSpec.js.
+var testPath = regexp.MustCompile(`(?:^|/)(?:tests?|specs?|__tests__|testdata|fixtures)/|(?:^|/)test_[^/]*$|(?:[._](?:test|spec)|Tests?|Spec)\.\w+$`)
+
+// mayLosePasswordsTo reports whether new text may stand in place of whole passwords. Asterisks may be a mask that was miscopied.
+func (d *draft) mayLosePasswordsTo(added string) bool {
+	return d.isTest && !strings.Contains(added, "***") && !strings.Contains(added, "*^")
+}
 
 // hiddenByContent reports whether a file that starts with head is a key and little else.
 func (f folder) hiddenByContent(head []byte) bool { return f.hideSecrets && secrets.IsPrivateKey(head) }

@@ -261,3 +261,21 @@ func TestNoChangeHarmsOrUncoversAPassword(t *testing.T) {
 		assert.Equal(t, source, content(t, dir, "a.yml"))
 	}
 }
+
+func TestATestsPasswordCanBeRemovedButNotUncovered(t *testing.T) {
+	for _, password := range []string{"hunter2", "süß12", "s\xfc\xdf12"} {
+		source := "user = 'app'\r\npassword = '" + password + "'\r\nport = 1\r\n"
+		for _, name := range []string{"test_login.py", "tests/login.py", "web/login.spec.js"} {
+			tools, dir := open(t, writable, map[string]string{name: source})
+			for old, replacement := range map[string]string{"password": "note", "password = '*^*": "note = '", "*^*****": "*******", "'*^*****'": `"*^*****"`} {
+				tools.Fails(t, "edit_file", args{"path": name, "old_text": old, "new_text": replacement})
+			}
+			tools.OK(t, "edit_file", args{"path": name, "old_text": "password = '*^*****'\n", "new_text": "password = given\n"})
+			assert.Equal(t, "user = 'app'\r\npassword = given\r\nport = 1\r\n", content(t, dir, name))
+		}
+
+		tools, _ := open(t, writable, map[string]string{"login_test.go": source, "latest.go": source})
+		tools.OK(t, "write_file", args{"path": "login_test.go", "content": "package login", "overwrite": true})
+		tools.Fails(t, "write_file", args{"path": "latest.go", "content": "package login", "overwrite": true})
+	}
+}

@@ -55,7 +55,7 @@ func (f folder) writeFile(ctx context.Context, in writeArgs) (string, error) {
 	case !in.Overwrite:
 		err = errExists
 	default:
-		data, kept, err = f.inFormOf(old, in.Content)
+		data, kept, err = f.inFormOf(name, old, in.Content)
 	}
 	if err != nil {
 		return "", err
@@ -65,13 +65,16 @@ func (f folder) writeFile(ctx context.Context, in writeArgs) (string, error) {
 }
 
 // inFormOf returns content with the line ends and encoding of the file that it replaces.
-func (f folder) inFormOf(old []byte, content string) (data []byte, kept []string, err error) {
+func (f folder) inFormOf(name string, old []byte, content string) (data []byte, kept []string, err error) {
 	if extract.NeedsConverting(old) && !extract.NeedsConverting([]byte(content)) { // RTF can be written as text
 		return nil, nil, errors.New("it is a PDF, Office or RTF file or an archive, which text would ruin; write to another name")
 	}
-	d, err := f.newDraft(old)
+	d, err := f.newDraft(name, old)
 	if err != nil { // not text, so there is no form to keep
 		return []byte(content), nil, f.reshow(&draft{shown: f.mask(string(old))}, string(old), content)
+	}
+	if d.mayLosePasswordsTo(content) {
+		d.shown.GiveUpPasswords(0, len(d.plain))
 	}
 	if err := f.reshow(d, d.plain, content); err != nil {
 		return nil, nil, err

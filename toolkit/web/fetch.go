@@ -21,7 +21,7 @@ import (
 
 // Config adjusts fetching. The zero value reaches public addresses only.
 type Config struct {
-	// Allow lists ranges that may be reached although they are not public. With any, private keys and API tokens on pages are masked.
+	// Allow lists ranges that may be reached although they are not public. With any, private keys, API tokens and passwords on pages are masked.
 	Allow []netip.Prefix
 
 	// MaxBytes is the largest body, once decompressed. Zero or less means 10 MiB.
@@ -99,7 +99,7 @@ func (in fetchArgs) view() (extract.View, error) {
 	return view, nil
 }
 
-// fetch masks private keys and API tokens only if it may reach private pages. One on a public page is an example.
+// fetch masks secrets only if it may reach private pages. One on a public page is an example.
 func fetch(ctx context.Context, client *download.Client, in fetchArgs, masksKeys bool) (Page, error) {
 	view, err := in.view()
 	if err != nil {

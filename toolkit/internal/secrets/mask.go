@@ -2,7 +2,6 @@ package secrets
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -26,7 +25,8 @@ var narrowPlaceholder = regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY
 type Masked struct {
 	Text string // with the keys blotted out, and of the same length
 
-	keys []string // as they were spelled
+	keys      map[string]int // how often each is spelled so
+	passwords map[int]string // those of the keys whose masks can be told from other text, by offset
 }
 
 // Scan finds and masks the secrets in text.
@@ -36,13 +36,17 @@ func Scan(text string) Masked {
 	if len(keys) == 0 {
 		return Masked{Text: text}
 	}
-	var masked Masked
+	masked := Masked{keys: map[string]int{}, passwords: map[int]string{}}
 	for _, k := range keys {
-		var spelled strings.Builder
+		var pieces []string
 		for _, t := range k.tokens {
-			spelled.WriteString(text[t.start:t.end] + "\n")
+			pieces = append(pieces, text[t.start:t.end])
 		}
-		masked.keys = append(masked.keys, spelled.String())
+		spelled := strings.Join(pieces, "\n")
+		masked.keys[spelled]++
+		if k.isPassword && len(spelled) >= len(shortPlaceholder) {
+			masked.passwords[k.tokens[0].start] = spelled
+		}
 	}
 	blot(data, keys)
 	masked.Text = string(data)
@@ -56,14 +60,26 @@ func allKeys(text []byte) []key {
 
 // KeepsKeysOf reports whether every secret of an earlier text is also in m, whole and still masked.
 func (m Masked) KeepsKeysOf(before Masked) bool {
-	kept := map[string]int{}
-	for _, spelled := range m.keys {
-		kept[spelled]++
+	for spelled, count := range before.keys {
+		if m.keys[spelled] < count {
+			return false
+		}
 	}
-	return !slices.ContainsFunc(before.keys, func(spelled string) bool {
-		kept[spelled]--
-		return kept[spelled] < 0
-	})
+	return true
+}
+
+// GiveUpPasswords lets a later text lack the passwords that are whole within m.Text[start:end].
+// It returns that part of m.Text with those as they are spelled.
+func (m Masked) GiveUpPasswords(start, end int) string {
+	part := []byte(m.Text[start:end])
+	for at := range part {
+		if spelled, ok := m.passwords[start+at]; ok && at+len(spelled) <= len(part) {
+			copy(part[at:], spelled)
+			m.keys[spelled]--
+			delete(m.passwords, start+at)
+		}
+	}
+	return string(part)
 }
 
 // Mask returns text with its secrets blotted out. Its length stays the same.
