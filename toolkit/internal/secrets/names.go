@@ -10,7 +10,7 @@ const maxNameBytes = 80
 
 var (
 	// passwordWords are what the name of a password ends with, but for a number or one of nameSuffixes.
-	passwordWords = strings.Fields("password passwd passphrase pass pwd secret token key authorization")
+	passwordWords = strings.Fields("password passwd passphrase pass pwd secret token key authorization identified")
 	nameSuffixes  = set("base value b64 base64 hex dev prod production staging test old new")
 
 	// These are the words before that one. Most keys are those of a map, and many tokens a parser's or a place in a list.
@@ -71,6 +71,10 @@ func leastStrength(word string, before, ending []byte) strength {
 	kind := bytes.TrimRight(before, "_-.")
 	isCapital := isUpper[ending[1]] == 1
 	switch word {
+	case "identified":
+		if len(before) > 0 || len(ending) > len(word) {
+			return harmless
+		}
 	case "key":
 		if endsInOneOf(kind, "api", "secret") {
 			return nameLike

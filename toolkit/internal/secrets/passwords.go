@@ -28,6 +28,7 @@ var (
 	beforePairedValue = regexp.MustCompile(`^["']?,?\s+"?[Vv]alue"?(?:: *|=)["']?`)
 	beforeElementText = regexp.MustCompile(`^["']?>\s*(?:<value>|<!\[CDATA\[)?`)
 	beforeBareValue   = regexp.MustCompile(`^["']?` + assigned + `(?:[|>]-?\r?\n +)?`)
+	beforeIdentity    = regexp.MustCompile(`^(?i) +(?:with \w+ +)?by +["']`) // SQL's
 	// beforeCredential has the scheme of an Authorization header as its group.
 	beforeCredential = regexp.MustCompile(`^[\\"'\] \t:=>,(\[{]{1,12}((?i:basic|bearer|token|bot|negotiate|ntlm|api-?key|key|ssws) +)?`)
 )
@@ -39,6 +40,10 @@ var (
 	startsSetting = regexp.MustCompile(`^[\s#;/+-]*(?:(?i:export|env|arg|set|readonly|local) +)?["']?$`)
 	startsComment = regexp.MustCompile(`^\s*(?://|#|\*) `)
 	endsSetting   = regexp.MustCompile(`^["']?(?:[ \t]+(?:[#;].*|\\))?[ \t]*(?:\r?\n|$)`)
+	// endsAccount tells SQL in small letters from prose.
+	endsAccount = regexp.MustCompile(`(?i)(?:(?:create|alter) user +\S+|@\S+) +$`)
+	// endsLogin is what stands before the word password in the syntax of .netrc.
+	endsLogin = regexp.MustCompile(`\bmachine \S+ login \S+ $`)
 	// endsParameter is the text before a name in a query or a connection string, and startsParameter the text after its value.
 	endsParameter   = regexp.MustCompile(`(?:\S[?&]|=[^\s,]*(?:;|&amp;) ?|\b\w+=[^\s,]+ )$`)
 	startsParameter = regexp.MustCompile(`[;&,](?:amp;|[\w.-]+=|$)|;[A-Z][a-z]+$|[)}\]]+[,;.]?$`)
@@ -91,6 +96,10 @@ func (n name) value(text []byte) candidate {
 	switch {
 	case n.isHeader:
 		return credentialAfter(text, n.end)
+	case bytes.EqualFold(n.spelled, []byte("identified")):
+		if (n.isVariable() || endsAccount.Match(n.lead)) && leads(beforeIdentity) {
+			return literalAt(text, start, nameLike)
+		}
 	case hasAt(text, n.end, `("`) || hasAt(text, n.end, `('`):
 		if setter.Match(n.spelled) {
 			return literalAt(text, n.end+len(`("`), plainWord)
@@ -119,11 +128,18 @@ func (n name) value(text []byte) candidate {
 		}
 	case leads(beforeBareValue):
 		return n.bareValue(text, start)
-	case string(n.lead) == "ENV ":
-		start = skip(text, n.end, isBlank)
-		return candidate{start, skip(text, start, &inBareValue), nameLike}
+	case string(n.lead) == "ENV ", endsLogin.Match(n.lead):
+		return wordAfter(text, n.end, nameLike)
+	case hasAt(n.spelled, 0, "--") && !hasAt(text, n.end, " -"):
+		return wordAfter(text, n.end, mixed)
 	}
 	return candidate{}
+}
+
+// wordAfter is for a value that only blanks part from its name, which ends at an offset.
+func wordAfter(text []byte, at int, least strength) candidate {
+	start := skip(text, at, isBlank)
+	return candidate{start, skip(text, start, &inBareValue), least}
 }
 
 // credentialAfter is for an Authorization header whose name ends at an offset.

@@ -64,14 +64,18 @@ func TestATokenIsMaskedByItsName(t *testing.T) {
 
 func TestAllOfAnUnusualPasswordIsMasked(t *testing.T) {
 	for place, passwords := range map[string][]string{
-		"postgres://app:§@db/shop":       {"pw", "p@ss:1", "a/b+c9", "p%40ss", "Swordfish", "123456"},
-		`password = "§"`:                 {`a\"b9`, "it's9", "$2b9#x{", "CorrectHorse", "123456", "super-secret-key"},
-		`SECRET_KEY = '§'`:               {"x7%s)k{a}2j$(9qw8e7r6t5y4u3i2o1p0z"},
-		"password: §":                    {"abc.def123"},
-		`#define WIFI_PASSWORD "§"`:      {"hunter2"},
-		`ALTER ROLE app PASSWORD '§';`:   {"hunter2"},
-		`process.env.DB_PASSWORD || "§"`: {"hunter2"},
-		"DB_PASSWORD=§":                  {"a;b&c9", "Swordfish", "p@ss(1)"},
+		"postgres://app:§@db/shop":         {"pw", "p@ss:1", "a/b+c9", "p%40ss", "Swordfish", "123456"},
+		`password = "§"`:                   {`a\"b9`, "it's9", "$2b9#x{", "CorrectHorse", "123456", "super-secret-key"},
+		`SECRET_KEY = '§'`:                 {"x7%s)k{a}2j$(9qw8e7r6t5y4u3i2o1p0z"},
+		"CREATE USER a IDENTIFIED BY '§';": {"hunter2", "Swordfish"},
+		"alter user a identified by '§';":  {"hunter2"},
+		"mysql --password § shop":          {"hunter2"},
+		"machine h login ann password §":   {"hunter2", "swordfish"},
+		"password: §":                      {"abc.def123"},
+		`#define WIFI_PASSWORD "§"`:        {"hunter2"},
+		`ALTER ROLE app PASSWORD '§';`:     {"hunter2"},
+		`process.env.DB_PASSWORD || "§"`:   {"hunter2"},
+		"DB_PASSWORD=§":                    {"a;b&c9", "Swordfish", "p@ss(1)"},
 	} {
 		for _, password := range passwords {
 			assertPasswordMasked(t, place, password)
@@ -94,6 +98,7 @@ func TestWhatIsNoPasswordIsLeftAlone(t *testing.T) {
 		"image: app:v1@sha256:abc1", `"Authorization", "Bearer "+token`, "Authorization: Bearer <token>", "Authorization: Bearer $TOKEN", "Authorization: Basic auth is used",
 		`token = "identifier"`, `"NextToken": "a1b2c3d4e5f6a7b8c9"`, `key = "user1"`, "--- PASS: TestLogin2 (0.00s)", `"minipass": "^3.0.0"`, "secretName: tls-1",
 		"arn:aws:secretsmanager:eu-west-1:1:secret:shop-a1b2c3", `fields = ["user", "password", "address1"]`,
+		"--password PASSWORD", "--password --port=80a", "--password string   the password", `identified: "a1b2"`, `is identified by "name"`,
 		"    self.password = password2", `"showPassword": "show"`, `'password' => 'required|min:8'`, `access_token = "user-{id}"`, `print("password " + a1 + ".")`,
 	} {
 		assert.Equal(t, written, secrets.Mask(written))
