@@ -20,8 +20,10 @@ var (
 		"leave the secret where it is, or move its whole file")
 )
 
-// testPath matches the names that tests and their data have, such as login_test.go and spec/LoginSpec.js.
-var testPath = regexp.MustCompile(`(?:^|/)(?:tests?|specs?|__tests__|testdata|fixtures)/|(?:^|/)test_[^/]*$|(?:[._](?:test|spec)|Tests?|Spec)\.\w+$`)
+// testPath matches the source of a test, such as login_test.go or spec/login.js, and its data. It leaves
+// out configuration, which may be that of a real system for tests.
+var testPath = regexp.MustCompile(`(?:^|/)(?:testdata|fixtures)/|` +
+	`(?:(?:^|[/._])(?i:tests?|conftest|spec|cy)|Tests?|Spec)(?:[/._].*)?\.(?:go|py|[cm]?[jt]sx?|java|kt|scala|cs|rb|rs|php|swift|c|cc|cpp|exs)$`)
 
 // mayLosePasswordsTo reports whether new text may stand in place of whole passwords. Asterisks may be a mask that was miscopied.
 func (d *draft) mayLosePasswordsTo(added string) bool {

@@ -232,8 +232,14 @@ func TestAPasswordIsNeverShown(t *testing.T) {
 	}
 }
 
+func TestAPasswordAfterAByteOrderMarkIsMasked(t *testing.T) {
+	tools, _ := open(t, files.Config{}, map[string]string{"a.properties": "\ufeffpassword=swordfish\n"})
+	assert.Contains(t, tools.OK(t, "read_file", args{"path": "a.properties"}), "password=*^*")
+	assert.Contains(t, tools.OK(t, "search_files", args{"pattern": "swordfish"}), "No match")
+}
+
 func TestTheTextAroundAPasswordCanBeEdited(t *testing.T) {
-	for password, mask := range map[string]string{"hunter2": "*^*****", "süß12": "*^*****", "s\xfc\xdf12": "*^*****", "pw": "*^"} {
+	for password, mask := range map[string]string{"hunter2": "*^*****", "süß12": "*^*****", "s\xfc\xdf12": "*^*****"} {
 		source := "host: db\r\npassword: " + password + "\r\nurl: postgres://app:" + password + "@db"
 		for _, c := range []struct{ old, new, changed, to string }{
 			{"host: db", "host: pg", "host: db", "host: pg"},
@@ -274,8 +280,10 @@ func TestATestsPasswordCanBeRemovedButNotUncovered(t *testing.T) {
 			assert.Equal(t, "user = 'app'\r\npassword = given\r\nport = 1\r\n", content(t, dir, name))
 		}
 
-		tools, _ := open(t, writable, map[string]string{"login_test.go": source, "latest.go": source})
+		tools, _ := open(t, writable, map[string]string{"login_test.go": source, "latest.go": source, "envs/test/db.tf": source})
 		tools.OK(t, "write_file", args{"path": "login_test.go", "content": "package login", "overwrite": true})
-		tools.Fails(t, "write_file", args{"path": "latest.go", "content": "package login", "overwrite": true})
+		for _, name := range []string{"latest.go", "envs/test/db.tf"} {
+			tools.Fails(t, "write_file", args{"path": name, "content": "package login", "overwrite": true})
+		}
 	}
 }

@@ -13,8 +13,8 @@ import (
 var (
 	// cutWord matches all of a word or a value that a line's end cut, without the marks that are put around text.
 	cutWord = regexp.MustCompile(`[^\s|<>^—–]*[` + hyphenMarks + `][^\s|<>^~—–]*`)
-	// plainWord matches a word of a language that is cut once, unlike an id, an address, a flag or a path.
-	plainWord = regexp.MustCompile(`^(?:~~)?\pL[-\pL\pM'’]*[` + hyphenMarks + `][-\pL\pM'’]+$`)
+	// plainWord matches a word of a language that is cut once, also in "either/or" or "file(s)", unlike an id, an address, a flag or a path.
+	plainWord = regexp.MustCompile(`^(?:~~|\d-|\pL+/)?\pL[-\pL\pM'’]*[` + hyphenMarks + `][-\pL\pM'’]+(?:/\pL+|\(s)?$`)
 	// lineEnd matches the letters on each side of a hyphen that may have been added. That of AB-1234 was not.
 	lineEnd = regexp.MustCompile(`(\pL+)[` + hyphenMarks + `](\pL+)`)
 )
@@ -124,7 +124,7 @@ func (s spelling) spell(word string) (likely, other string) {
 
 // unpunctuated returns a word without the brackets, quotes and stops around it.
 func unpunctuated(word string) string {
-	word = strings.TrimLeft(word, `(["'“‘„«¿¡`)
+	word = strings.TrimLeft(word, `(["'“‘’„«¿¡`)
 	return strings.TrimRight(word, `)]"'”’“».,;:!?`)
 }
 

@@ -84,6 +84,7 @@ func TestAWordThatALineCutsIsSpelledAsElsewhere(t *testing.T) {
 		"it is some-\ntimes here":    "it is sometimes here",
 		"take an x-\nray here":       "take an x-ray here" + perhaps("xray"),
 		"read word-by-\nword here":   "read word-by-word here" + perhaps("word-byword"),
+		"it is some-\ntimes/never":   "it is sometimes/never",
 		"it is Math-\nProg here":     "it is MathProg here",
 		"it was May-\nJune here":     "it was May-June here" + perhaps("MayJune"),
 		"see pages 10-\n20 and -5 x": "see pages 10- 20 and -5 x",

@@ -94,6 +94,7 @@ var credentialStarts = func() *sieve {
 func credentials(text []byte, from, to int) []key {
 	var keys []key
 	passwords := passwordsInURLs(text, from, to)
+	passwordEnd := 0
 	for at := from; at < to; at++ {
 		if at > from { // the first byte has none before it for the sieve to go by
 			at = credentialStarts.next(text[:min(to+2*sievePlaces, len(text))], at)
@@ -111,8 +112,14 @@ func credentials(text []byte, from, to int) []key {
 		if secret != nil {
 			keys = append(keys, key{start: at, tokens: secret})
 			at = secret[len(secret)-1].end - 1
-		} else if password, found := passwordAt(text, at); found {
+			continue
+		}
+		if at < passwordEnd { // a name within a password is a part of it
+			continue
+		}
+		if password, found := passwordAt(text, at); found {
 			passwords = append(passwords, password)
+			passwordEnd = password.end
 		}
 	}
 	return append(keys, withoutAPITokens(passwords, keys)...)

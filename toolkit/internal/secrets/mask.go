@@ -26,7 +26,7 @@ type Masked struct {
 	Text string // with the keys blotted out, and of the same length
 
 	keys      map[string]int // how often each is spelled so
-	passwords map[int]string // those of the keys whose masks can be told from other text, by offset
+	passwords map[int]string // those of the keys that are passwords, by offset
 }
 
 // Scan finds and masks the secrets in text.
@@ -44,7 +44,7 @@ func Scan(text string) Masked {
 		}
 		spelled := strings.Join(pieces, "\n")
 		masked.keys[spelled]++
-		if k.isPassword && len(spelled) >= len(shortPlaceholder) {
+		if k.isPassword {
 			masked.passwords[k.tokens[0].start] = spelled
 		}
 	}

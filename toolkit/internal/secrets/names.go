@@ -19,6 +19,8 @@ var (
 	harmlessTokenKinds = strings.Fields("page next continuation pagination idempotency client request sync lock change update publickey")
 	// messageKinds make the value a label, a message or the name of a secret, unless it is more than words.
 	messageKinds = strings.Fields("show hide forgot reset change enter confirm invalid wrong bad missing existing")
+	// referenceKinds make the value the name of a secret that Kubernetes keeps.
+	referenceKinds = strings.Fields("pull tls existing")
 
 	inName = byteSet(letters + digits + "_-")
 	// mayFollowName has what each syntax of a value starts with.
@@ -39,6 +41,12 @@ func (n name) isVariable() bool {
 	return !bytes.ContainsAny(n.spelled, letters[26:]) || hasAt(n.spelled, 0, "--")
 }
 
+// isInQuery reports whether the name is that of a parameter in a URL.
+func (n name) isInQuery(text []byte) bool {
+	last := len(n.lead) - 1
+	return last > 0 && (n.lead[last] == '?' || n.lead[last] == '&') && isBlank[n.lead[last-1]] == 0 && text[n.end] == '='
+}
+
 // nameAt returns the name that has one of passwordWords at an offset.
 func nameAt(text []byte, at int) (name, bool) {
 	end := skip(text[:min(at+maxNameBytes, len(text))], at, inName)
@@ -56,7 +64,8 @@ func nameAt(text []byte, at int) (name, bool) {
 	least := leastStrength(word, text[start:at], text[at:end])
 	isMember := hasAt(text, start-len("::"), "::")
 	isVerdict := hasAt(text, start, "PASS:")
-	if least == harmless || isMember || isVerdict {
+	isChoice := hasAt(text, start-len(`? "`), "? ") && isQuote[text[start-1]] == 1 // as in isHidden ? "password" : "text"
+	if least == harmless || isMember || isVerdict || isChoice {
 		return name{}, false
 	}
 	n := name{spelled: text[start:end], end: end, least: least, isHeader: word == "authorization"}
@@ -73,6 +82,10 @@ func leastStrength(word string, before, ending []byte) strength {
 	switch word {
 	case "identified":
 		if len(before) > 0 || len(ending) > len(word) {
+			return harmless
+		}
+	case "secret":
+		if endsInOneOf(kind, referenceKinds...) {
 			return harmless
 		}
 	case "key":

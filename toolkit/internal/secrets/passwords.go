@@ -19,7 +19,7 @@ const (
 // These lead from a name to its value.
 var (
 	// beforeLiteral is an assignment of a string constant, which may have a type or a conversion.
-	beforeLiteral = regexp.MustCompile(`^(?:` + quote + `\]?|\[\]|:? +(?:&?str|[Ss]tring))?` + assigned + `(?:\[\]byte\(|[\w.]*(?:String|Str|Ptr)\(|[bru@])?` + quote)
+	beforeLiteral = regexp.MustCompile(`^(?:` + quote + `\]?|\[\d*\]|:? +(?:&?str|[Ss]tring|Optional\[str\]))?(?:` + assigned + `| =\r?\n[ \t]+)(?:\[\]byte\(|[\w.]*(?:String|Str|Ptr)\(|[bru@])?` + quote)
 	// beforeArgument is for a name that is the first argument of a call, such as Setenv.
 	beforeArgument = regexp.MustCompile(`^` + quote + `, *` + quote)
 	// beforeDefault is for a name that is looked up, and for one that has only a space after it, as in #define and SQL.
@@ -27,7 +27,7 @@ var (
 	// beforePairedValue is for a name that is itself a value, as in Kubernetes and in XML's attributes.
 	beforePairedValue = regexp.MustCompile(`^["']?,?\s+"?[Vv]alue"?(?:: *|=)["']?`)
 	beforeElementText = regexp.MustCompile(`^["']?>\s*(?:<value>|<!\[CDATA\[)?`)
-	beforeBareValue   = regexp.MustCompile(`^["']?` + assigned + `(?:[|>]-?\r?\n +)?`)
+	beforeBareValue   = regexp.MustCompile(`^["']?` + assigned + `(?:[|>]-?\r?\n +|(?:&\w+|!!str) +)?`)
 	beforeIdentity    = regexp.MustCompile(`^(?i) +(?:with \w+ +)?by +["']`) // SQL's
 	// beforeCredential has the scheme of an Authorization header as its group.
 	beforeCredential = regexp.MustCompile(`^[\\"'\] \t:=>,(\[{]{1,12}((?i:basic|bearer|token|bot|negotiate|ntlm|api-?key|key|ssws) +)?`)
@@ -35,11 +35,13 @@ var (
 
 var (
 	setter   = regexp.MustCompile(`(?:^|\.)(?i:set|with)\w+$`)
-	accessor = regexp.MustCompile(`(?i)(?:env|get|set|add|put|define|fetch)\w*[(\[]["']$`)
+	accessor = regexp.MustCompile(`(?i)(?:env|get|set|add|put|define|fetch)\w*[(\[] ?["']$`)
 	// startsSetting is what can stand before a name on a line of a configuration file or a script.
 	startsSetting = regexp.MustCompile(`^[\s#;/+-]*(?:(?i:export|env|arg|set|readonly|local) +)?["']?$`)
 	startsComment = regexp.MustCompile(`^\s*(?://|#|\*) `)
 	endsSetting   = regexp.MustCompile(`^["']?(?:[ \t]+(?:[#;].*|\\))?[ \t]*(?:\r?\n|$)`)
+	opensStruct   = regexp.MustCompile(`(?:^|[^$])\{`)
+	namesElement  = regexp.MustCompile(`\b(?:name|key)=["']$`)
 	// endsAccount tells SQL in small letters from prose.
 	endsAccount = regexp.MustCompile(`(?i)(?:(?:create|alter) user +\S+|@\S+) +$`)
 	// endsLogin is what stands before the word password in the syntax of .netrc.
@@ -49,6 +51,7 @@ var (
 	startsParameter = regexp.MustCompile(`[;&,](?:amp;|[\w.-]+=|$)|;[A-Z][a-z]+$|[)}\]]+[,;.]?$`)
 	// expression is code that gives a value: a name with a member, a call, an index or the end of a statement.
 	expression = regexp.MustCompile(`^[*&!-]*[\w$]*(?:[(\[{]|\.[A-Za-z_]|->|::|\?\.|[,;:)}\]]+$)`)
+	codeWord   = regexp.MustCompile(`^[*&!-]*(?:[\w$.,:=(\[{)\]}]|->|\?\.|\(\*|!\(|[+-]\d\]|"[^"]*"|'[^']*')*(?:!?[;,])?$`)
 	// variable is code too, where it is assigned within a block.
 	variable = regexp.MustCompile(`^(?:[a-z_]*(?i:pass|pw|secret|token|key)[A-Za-z_]*|[a-z]{1,3})\d*$`)
 	// dottedWithNumber is no code, where it is all of a setting.
@@ -56,11 +59,17 @@ var (
 
 	isSpace      = byteSet(" \t\r\n")
 	inCredential = byteSet(letters + digits + "_.~+/:-=")
-	// inBareValue has all but spaces, quotes and what starts an escape or a tag.
-	inBareValue = func() (set [256]uint8) {
-		endsValue := byteSet("\"'`\\<")
+	isVisible    = func() (set [256]uint8) {
 		for c := int('!'); c < len(set); c++ {
-			set[c] = 1 - endsValue[c]
+			set[c] = 1
+		}
+		return set
+	}()
+	// inBareValue has all but spaces, quotes and what starts an escape or a tag.
+	inBareValue = func() [256]uint8 {
+		set := isVisible
+		for _, c := range []byte("\"'`\\<") {
+			set[c] = 0
 		}
 		return set
 	}()
@@ -94,6 +103,9 @@ func (n name) value(text []byte) candidate {
 		return start > n.end
 	}
 	switch {
+	case n.isInQuery(text): // the commonest in logs, so it goes first
+		start = n.end + len("=")
+		return candidate{start, start + parameterLength(text[start:skip(text, start, &inBareValue)]), nameLike}
 	case n.isHeader:
 		return credentialAfter(text, n.end)
 	case bytes.EqualFold(n.spelled, []byte("identified")):
@@ -123,7 +135,8 @@ func (n name) value(text []byte) candidate {
 		}
 	case leads(beforeElementText):
 		end := skip(text, start, &inBareValue)
-		if hasAt(text, skip(text, end, isSpace), "</") && !bytes.HasSuffix(n.lead, []byte("</")) {
+		isOtherAttribute := isQuote[text[n.end]] == 1 && !namesElement.Match(n.lead)
+		if hasAt(text, skip(text, end, isSpace), "</") && !isOtherAttribute && !bytes.HasSuffix(n.lead, []byte("</")) {
 			return candidate{start, start + len(bytes.TrimSuffix(text[start:end], []byte("]]>"))), plainWord}
 		}
 	case leads(beforeBareValue):
@@ -161,6 +174,10 @@ func literalAt(text []byte, start int, least strength) candidate {
 	opening := len(bytes.TrimRight(text[:start-1], `\`))
 	closing := string(text[opening:start])
 	for at := start; at < len(text) && text[at] != '\n'; at++ {
+		if closing == "'" && hasAt(text, at, "''") && at > start { // a quote within it, in YAML and SQL
+			at++
+			continue
+		}
 		if hasAt(text, at, closing) {
 			return candidate{start, at, least}
 		}
@@ -174,24 +191,33 @@ func literalAt(text []byte, start int, least strength) candidate {
 // bareValue is for a value without quotes, which is a password in a configuration file and an expression in a program.
 func (n name) bareValue(text []byte, start int) candidate {
 	c := candidate{start, skip(text, start, &inBareValue), mixed}
+	isSetting := false
+	if startsSetting.Match(n.lead) {
+		end := c.end
+		if !bytes.ContainsAny(n.lead, `"'`) { // outside quotes, only a space ends it
+			end = skip(text, start, &isVisible)
+		}
+		if endsSetting.Match(judged(text[end:])) {
+			isSetting = true
+			c.end = end
+		}
+	}
 	whole := text[start:c.end]
 	operator := string(text[n.end:start])
-	isSetting := startsSetting.Match(n.lead) && endsSetting.Match(judged(text[c.end:]))
 	isTight := operator == "=" || operator == "=3D" || operator == ":-"
 	isParameter := isTight && endsParameter.Match(n.lead)
+	isPrintedField := operator == ":" && isUpper[n.spelled[0]] == 1 && opensStruct.Match(n.lead) // as by Go's %+v
 	isInBlock := len(n.lead) > 0 && strings.Contains(operator, " =")
 	isCode := expression.Match(judged(whole)) || isInBlock && variable.Match(judged(whole))
-	if isSetting && !isInBlock && dottedWithNumber.Match(judged(whole)) {
+	if isSetting && (!isWellFormed(whole) || !isInBlock && dottedWithNumber.Match(judged(whole))) {
 		isCode = false
 	}
-	if sign := bytes.IndexAny(whole, ";&,)}]"); sign >= 0 && isTight {
-		rest := judged(whole[sign:])
-		if next := startsParameter.FindIndex(rest); next != nil && (isParameter || !isSetting || next[1] < len(rest)) {
-			c.end = start + sign + next[0]
-		}
+	if !isSetting && (isTight || isPrintedField) {
+		c.end = start + parameterLength(whole)
 	}
 	isCall := isCode && bytes.Contains(text[start:c.end], []byte("("))
 	switch {
+	case !isSetting && isPrintedField && !isCall:
 	case !isSetting && (operator == ":" || isCall):
 		return candidate{}
 	case isParameter, isTight && n.isVariable() && !bytes.HasSuffix(whole, []byte(",")):
@@ -206,11 +232,36 @@ func (n name) bareValue(text []byte, start int) candidate {
 	return c
 }
 
+// parameterLength returns how much of a value comes before the next parameter of a query or a connection string.
+func parameterLength(value []byte) int {
+	sign := bytes.IndexAny(value, ";&,)}]")
+	if sign < 0 {
+		return len(value)
+	}
+	if next := startsParameter.FindIndex(judged(value[sign:])); next != nil {
+		return sign + next[0]
+	}
+	return len(value)
+}
+
+// isWellFormed reports whether a value that starts as code does could be code to the end of its line.
+func isWellFormed(value []byte) bool {
+	open := 0
+	for _, c := range value {
+		open += strings.Count("([{", string(c)) - strings.Count(")]}", string(c))
+	}
+	code, _, _ := bytes.Cut(value, []byte(`"`)) // a string constant may hold anything
+	goesOn := len(value) > 0 && strings.IndexByte("([{,", value[len(value)-1]) >= 0
+	return (open <= 0 || goesOn) && codeWord.Match(judged(value)) && !isNoisy(code)
+}
+
 // These end in the password of a URL, or of a DSN as Go's driver for MySQL takes it.
 var (
 	urlUserinfo = regexp.MustCompile(`://[^:/?#]*:([^/]+|\d*[^/@\d][^/@]*/[^@]*)$`)
 	dsnUserinfo = regexp.MustCompile(`^(?:[\w-]+=)?[\w.%${}-]+:(.+)$`)
-	dsnAddress  = regexp.MustCompile(`^@(?:(?:tcp[46]?|unix|cloudsql)?\([\w/\[$%{]|/\w)`)
+	dsnAddress  = regexp.MustCompile(`^@(?:(?:tcp[46]?|unix|cloudsql)?\([\w/\[$%{:"]|/\w)`)
+	// afterPort is text that goes on from a URL's port to an @ of its own.
+	afterPort = regexp.MustCompile(`^\d{2,5}[,;?#]`)
 )
 
 // passwordsInURLs returns the passwords that end at an @ in text[from:to].
@@ -234,7 +285,10 @@ func passwordsInURLs(text []byte, from, to int) []token {
 		case bytes.Contains(before, []byte(":")) && dsnAddress.Match(judged(text[at:])):
 			found = dsnUserinfo.FindSubmatchIndex(before)
 		}
-		if found != nil && strengthOf(text[start+found[2]:at]) >= nameLike {
+		if found == nil {
+			continue
+		}
+		if password := text[start+found[2] : at]; !afterPort.Match(password) && strengthOf(password) >= nameLike {
 			passwords = append(passwords, token{start: start + found[2], end: at})
 		}
 	}

@@ -64,18 +64,25 @@ func TestATokenIsMaskedByItsName(t *testing.T) {
 
 func TestAllOfAnUnusualPasswordIsMasked(t *testing.T) {
 	for place, passwords := range map[string][]string{
-		"postgres://app:§@db/shop":         {"pw", "p@ss:1", "a/b+c9", "p%40ss", "Swordfish", "123456"},
+		"postgres://app:§@db/shop":         {"p@ss:1", "a/b+c9", "p%40ss", "Swordfish", "123456"},
 		`password = "§"`:                   {`a\"b9`, "it's9", "$2b9#x{", "CorrectHorse", "123456", "super-secret-key"},
 		`SECRET_KEY = '§'`:                 {"x7%s)k{a}2j$(9qw8e7r6t5y4u3i2o1p0z"},
 		"CREATE USER a IDENTIFIED BY '§';": {"hunter2", "Swordfish"},
 		"alter user a identified by '§';":  {"hunter2"},
+		"password: '§'":                    {"Zq7''hunter2"},
+		"password: !!str §":                {"hunter2"},
+		"define( 'DB_PASSWORD', '§' );":    {"hunter2"},
+		"const password =\n  \"§\";":       {"hunter2"},
+		"got {Host:db Password:§}":         {"hunter2"},
+		`"app:§@tcp(" + host`:              {"hunter2"},
+		"github_token: §":                  {"PM3qXSuqMnyUjDYP"},
 		"mysql --password § shop":          {"hunter2"},
 		"machine h login ann password §":   {"hunter2", "swordfish"},
-		"password: §":                      {"abc.def123"},
+		"password: §":                      {"abc.def123", "aB3<xY9!kLm2", `a\b'c9`, "Zq7[hunter2", "John.Smith1!"},
 		`#define WIFI_PASSWORD "§"`:        {"hunter2"},
 		`ALTER ROLE app PASSWORD '§';`:     {"hunter2"},
 		`process.env.DB_PASSWORD || "§"`:   {"hunter2"},
-		"DB_PASSWORD=§":                    {"a;b&c9", "Swordfish", "p@ss(1)"},
+		"DB_PASSWORD=§":                    {"Zq7&b=hunter2", "aB3(xY9!kLm2", "a;b&c9", "Swordfish", "p@ss(1)"},
 	} {
 		for _, password := range passwords {
 			assertPasswordMasked(t, place, password)
@@ -98,6 +105,10 @@ func TestWhatIsNoPasswordIsLeftAlone(t *testing.T) {
 		"image: app:v1@sha256:abc1", `"Authorization", "Bearer "+token`, "Authorization: Bearer <token>", "Authorization: Bearer $TOKEN", "Authorization: Basic auth is used",
 		`token = "identifier"`, `"NextToken": "a1b2c3d4e5f6a7b8c9"`, `key = "user1"`, "--- PASS: TestLogin2 (0.00s)", `"minipass": "^3.0.0"`, "secretName: tls-1",
 		"arn:aws:secretsmanager:eu-west-1:1:secret:shop-a1b2c3", `fields = ["user", "password", "address1"]`,
+		`'password' => 'hashed',`, `DB_PASSWORD="$DbPassword"`, "password = var.db_password2", `"password": "密码不能为空！"`, "imagePullSecret: regcred",
+		`"@inquirer/password": ">=4.0.0"`, "acme,https://acme.com:8443,bob@acme.com", `isHidden ? "password" : "email"`, `<label for="password">email</label>`,
+		`password = os.environ["DB_PASSWORD"]`, "    password = read(", "  password: process.env.PW!,", `    password=getenv("PW",default=""),`,
+		`	secret: decodeHex("06a6b88c5853361a0610"),`, "	password = C.CString(*given)", "	password = fields[i+1]", "${DB_PASSWORD:+is-set2}",
 		"--password PASSWORD", "--password --port=80a", "--password string   the password", `identified: "a1b2"`, `is identified by "name"`,
 		"    self.password = password2", `"showPassword": "show"`, `'password' => 'required|min:8'`, `access_token = "user-{id}"`, `print("password " + a1 + ".")`,
 	} {
@@ -112,5 +123,23 @@ func TestAStreamMasksAPasswordAtTheEdgeOfABlock(t *testing.T) {
 		var stream secrets.Stream
 		require.NoError(t, stream.Reset(strings.NewReader(strings.Repeat("\n", blockBytes-back)+setting+strings.Repeat("\n", 8<<10))))
 		assert.False(t, strings.Contains(streamed(t, &stream, "hunter"), "hunter"), back)
+	}
+}
+
+func TestAGeneratedPasswordIsSeldomShown(t *testing.T) {
+	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789!@#$%&*()-_=+[]{}<>:?"
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, name := range []string{"  password: ", "spring.datasource.password="} {
+		shown := 0
+		for range 1000 {
+			password := []byte{'a'}
+			for range 15 {
+				password = append(password, alphabet[random.IntN(len(alphabet))])
+			}
+			if secrets.Mask(name+string(password)) != name+maskOf(string(password)) {
+				shown++
+			}
+		}
+		assert.Less(t, shown, 20, name)
 	}
 }

@@ -23,8 +23,8 @@ const (
 var (
 	// reference matches what stands for a value that is kept elsewhere.
 	reference = anyOf(
-		`^(?:\$[{(]|\{\{|#\{|<%)|^[{\[][\w.]+$|^\w+\]$|^@\w+@$|^__\w+__$`,                             // a template's field
-		`^\$+(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_.]*|\d|env:\w+)$|^%\w+%$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$`, // a variable
+		`^(?:\$[{(]|\{\{|#\{|<%)|^[{\[][\w.]+$|^\w+\]$|^@\w+@$|^__\w+__$`,                                                        // a template's field
+		`^\$+(?:[A-Za-z_][A-Za-z_.]*\d?|[A-Z_][A-Z\d_]*|\d|env:\w+)$|^(?:var|local)\.\w+$|^%\w+%$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$`, // a variable
 		`^%[-+#.\d]*[a-zA-Z]\W?$`,                   // a format's verb
 		"^[`'\"]?[+,.)].*[+,.(][`'\"]?$|^\\w*[({]$", // code, such as that between two string constants
 		`^[!*&:@][A-Za-z_.-]+$|^/\^|^\\[ux]`,        // a tag, an alias, a symbol, a pattern or an escape
@@ -38,11 +38,11 @@ var (
 	// placeholderValue matches what asks to be replaced, and the constants and types of languages.
 	placeholderValue = anyOf(
 		`(?i)example|placeholder|redacted|change[_-]?(?:me|this)|xxxx|(?:^|[\W_])(?:your|dummy|fake|replace)`,
-		`\*\*\*|\*\^\*|\.\.\.|…|^<.*>$|^&lt;|^&#x3C;|^\[.*\]\+?$|^\(.*\)$|^-----|^required\||^pk_|^(?:x+|[^\pL\d]+|.)$`,
+		`\*\*\*|\*\^\*|\.\.\.|…|^<.*>$|^&lt;|^&#x3C;|^\[.*\]\+?$|^\(.*\)$|^-----|^(?:required|nullable|sometimes)\||^workspace:|^pk_|[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]\W*$|^(?:x+|[^\pL\d]+|..?)$`,
 		`(?i)^(?:(?:my|the|some|a)?[_-]?(?:pass|passwd|password|passphrase|pwd|secret|token|key|api[_-]?key)|test|foo|bar|baz|todo|tbd|value)$`,
-		`(?i)^(?:true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|required|optional|default|auto|enabled|disabled|hidden|masked|read|write|inherit)$`,
+		`(?i)^(?:true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|required|optional|default|auto|enabled|disabled|hidden|masked|read|write|inherit|latest|hash|hashed)$`,
 		`(?i)^(?:(?:secret)?(?:str|string|bytes?)|bool|boolean|u?int\d*|number|any|object|text|varchar|final)$`,
-		`^(?:-?0x[[:xdigit:]_]{1,16}|-?\d{1,3}|[\^~]?\d+\.[\d.]+,?)$`,
+		`^(?:-?0x[[:xdigit:]_]{1,16}|-?\d{1,3}|(?:[\^~]|[<>]=?)?\d+\.[\d.]+,?)$`,
 	)
 
 	// joinedWords are what names and messages are made of.
@@ -71,9 +71,11 @@ func anyOf(expressions ...string) *regexp.Regexp {
 func strengthOf(value []byte) strength {
 	value = judged(value)
 	switch {
+	case isRandomRun(value):
+		return generated
 	case len(value) == 0, bytes.ContainsAny(value, " \t"), reference.Match(value), placeholderValue.Match(value):
 		return harmless
-	case innerReference.Match(value) && !manyNumbers.Match(value):
+	case innerReference.Match(value) && !manyNumbers.Match(value) && !isNoisy(value):
 		return harmless
 	case len(value) >= leastGenerated && generatedValue.Match(value):
 		return generated
@@ -89,6 +91,28 @@ func strengthOf(value []byte) strength {
 		return plainWord
 	}
 	return nameLike
+}
+
+// isRandomRun is true of a long run of letters and digits that changes between their kinds as no name does.
+func isRandomRun(value []byte) bool {
+	isRun := len(value) >= leastGenerated && skip(value, 0, isAlphanumeric) == len(value)
+	return isRun && 4*changesOfKind(value) >= len(value)
+}
+
+// isNoisy is true of a value whose brackets and signs are more likely chance than code.
+func isNoisy(value []byte) bool {
+	changes := changesOfKind(value)
+	return changes >= 3 && 6*changes >= len(value)
+}
+
+// changesOfKind counts where a capital follows a small letter, or a letter and a digit meet.
+func changesOfKind(value []byte) (changes int) {
+	for i := 1; i < len(value); i++ {
+		before, c := value[i-1], value[i]
+		mixesDigit := isAlphanumeric[before] & isAlphanumeric[c] & (isDigit[before] ^ isDigit[c])
+		changes += int(isLower[before]&isUpper[c] | mixesDigit)
+	}
+	return changes
 }
 
 // isScrambled is true of letters whose case changes more often than in a name.

@@ -52,7 +52,7 @@ func (s *Stream) Reset(source io.Reader) error {
 		return ErrBinary
 	}
 	if bytes.HasPrefix(s.Head(), []byte(BOM)) {
-		s.start = len(BOM)
+		s.end = copy(s.buffer, s.Head()[len(BOM):])
 	}
 	if bytes.IndexByte(s.Head(), '\n') < 0 && bytes.IndexByte(s.Head(), '\r') >= 0 {
 		s.crOnly = true
