@@ -308,7 +308,8 @@ func (t *Turn) CallAt(ctx context.Context, reg *Registry, place string, c Call) 
 	}
 	if place != "" && !b.readOnly {
 		resumed := &turnRun{Registry: reg, ctx: ctx, calls: []Call{asSent}, rule: rule, batch: policy.BatchAt(place)}
-		how = resumed.place(0, &c, resumed.agreeOnHold(0, b, how))
+		how = resumed.agreeOnHold(0, b, how)
+		how = resumed.place(0, &c, how)
 	}
 	if c.IdempotencyKey != "" {
 		how = cmp.Or(how, new(arrival))

@@ -21,9 +21,11 @@ var (
 	// beforeLiteral is an assignment of a string constant, which may have a type or a conversion.
 	beforeLiteral = regexp.MustCompile(`^(?:` + quote + `\]?|\[\d*\]|:? +(?:&?str|[Ss]tring|Optional\[str\]))?(?:` + assigned + `| =\r?\n[ \t]+)(?:\[\]byte\(|[\w.]*(?:String|Str|Ptr)\(|[bru@])?` + quote)
 	// beforeArgument is for a name that is the first argument of a call, such as Setenv.
-	beforeArgument = regexp.MustCompile(`^` + quote + `, *` + quote)
+	beforeArgument = regexp.MustCompile(`^` + quote + `, *(?:default=)?` + quote)
 	// beforeDefault is for a name that is looked up, and for one that has only a space after it, as in #define and SQL.
 	beforeDefault = regexp.MustCompile(`^(?:(?:["'][)\]])? +(?:or|\|\||\?\?))? +["']`)
+	// beforeVariableDefault is for the name of a variable in Terraform.
+	beforeVariableDefault = regexp.MustCompile(`^" \{[^}]*\bdefault += "`)
 	// beforePairedValue is for a name that is itself a value, as in Kubernetes and in XML's attributes.
 	beforePairedValue = regexp.MustCompile(`^["']?,?\s+"?[Vv]alue"?(?:: *|=)["']?`)
 	beforeElementText = regexp.MustCompile(`^["']?>\s*(?:<value>|<!\[CDATA\[)?`)
@@ -34,7 +36,7 @@ var (
 )
 
 var (
-	setter   = regexp.MustCompile(`(?:^|\.)(?i:set|with)\w+$`)
+	setter   = regexp.MustCompile(`(?:^|\.)(?i:set|with)\w+$|\.[Pp]assword$`)
 	accessor = regexp.MustCompile(`(?i)(?:env|get|set|add|put|define|fetch)\w*[(\[] ?["']$`)
 	// startsSetting is what can stand before a name on a line of a configuration file or a script.
 	startsSetting = regexp.MustCompile(`^[\s#;/+-]*(?:(?i:export|env|arg|set|readonly|local) +)?["']?$`)
@@ -88,11 +90,26 @@ func passwordAt(text []byte, at int) (token, bool) {
 		return token{}, false
 	}
 	c := n.value(text[:min(n.end+maxPasswordBytes, len(text))])
+	if hasAt(text, c.start, "${") {
+		c = defaultOf(text, c)
+	}
 	least := max(c.least, n.least)
 	if least == generated && c.end-c.start < leastGenerated { // most code is settled here
 		return token{}, false
 	}
 	return token{start: c.start, end: c.end}, strengthOf(text[c.start:c.end]) >= least
+}
+
+// withDefault is a reference of a shell or of Spring, with the value to use in its absence as the group.
+var withDefault = regexp.MustCompile(`^\$\{[\w.]+:-?([^?+=].*)\}$`)
+
+// defaultOf returns the default within a reference, or c if it has none.
+func defaultOf(text []byte, c candidate) candidate {
+	found := withDefault.FindSubmatchIndex(judged(text[c.start:c.end]))
+	if found == nil {
+		return c
+	}
+	return candidate{c.start + found[2], c.start + found[3], plainWord}
 }
 
 // value returns what follows a name in any syntax that gives it a value.
@@ -117,6 +134,8 @@ func (n name) value(text []byte) candidate {
 			return literalAt(text, n.end+len(`("`), plainWord)
 		}
 	case leads(beforeLiteral):
+		return literalAt(text, start, plainWord)
+	case leads(beforeVariableDefault):
 		return literalAt(text, start, plainWord)
 	case leads(beforePairedValue):
 		if isQuote[text[start-1]] == 1 {
@@ -253,43 +272,4 @@ func isWellFormed(value []byte) bool {
 	code, _, _ := bytes.Cut(value, []byte(`"`)) // a string constant may hold anything
 	goesOn := len(value) > 0 && strings.IndexByte("([{,", value[len(value)-1]) >= 0
 	return (open <= 0 || goesOn) && codeWord.Match(judged(value)) && !isNoisy(code)
-}
-
-// These end in the password of a URL, or of a DSN as Go's driver for MySQL takes it.
-var (
-	urlUserinfo = regexp.MustCompile(`://[^:/?#]*:([^/]+|\d*[^/@\d][^/@]*/[^@]*)$`)
-	dsnUserinfo = regexp.MustCompile(`^(?:[\w-]+=)?[\w.%${}-]+:(.+)$`)
-	dsnAddress  = regexp.MustCompile(`^@(?:(?:tcp[46]?|unix|cloudsql)?\([\w/\[$%{:"]|/\w)`)
-	// afterPort is text that goes on from a URL's port to an @ of its own.
-	afterPort = regexp.MustCompile(`^\d{2,5}[,;?#]`)
-)
-
-// passwordsInURLs returns the passwords that end at an @ in text[from:to].
-func passwordsInURLs(text []byte, from, to int) []token {
-	const maxUserinfoBytes = 256
-	var passwords []token
-	for at := from; ; at++ {
-		skipped := bytes.IndexByte(text[at:to], '@')
-		if skipped < 0 {
-			return passwords
-		}
-		at += skipped
-		start := at
-		for start > max(at-maxUserinfoBytes, 0) && inBareValue[text[start-1]] == 1 {
-			start--
-		}
-		var found []int
-		switch before := text[start:at]; {
-		case bytes.Contains(before, []byte("://")):
-			found = urlUserinfo.FindSubmatchIndex(before)
-		case bytes.Contains(before, []byte(":")) && dsnAddress.Match(judged(text[at:])):
-			found = dsnUserinfo.FindSubmatchIndex(before)
-		}
-		if found == nil {
-			continue
-		}
-		if password := text[start+found[2] : at]; !afterPort.Match(password) && strengthOf(password) >= nameLike {
-			passwords = append(passwords, token{start: start + found[2], end: at})
-		}
-	}
 }

@@ -76,13 +76,18 @@ func TestAllOfAnUnusualPasswordIsMasked(t *testing.T) {
 		"got {Host:db Password:§}":         {"hunter2"},
 		`"app:§@tcp(" + host`:              {"hunter2"},
 		"github_token: §":                  {"PM3qXSuqMnyUjDYP"},
-		"mysql --password § shop":          {"hunter2"},
-		"machine h login ann password §":   {"hunter2", "swordfish"},
-		"password: §":                      {"abc.def123", "aB3<xY9!kLm2", `a\b'c9`, "Zq7[hunter2", "John.Smith1!"},
-		`#define WIFI_PASSWORD "§"`:        {"hunter2"},
-		`ALTER ROLE app PASSWORD '§';`:     {"hunter2"},
-		`process.env.DB_PASSWORD || "§"`:   {"hunter2"},
-		"DB_PASSWORD=§":                    {"Zq7&b=hunter2", "aB3(xY9!kLm2", "a;b&c9", "Swordfish", "p@ss(1)"},
+		"password=${DB_PW:§}":              {"hunter2"},
+		`  DB_PASSWORD: "${PG:-§}"`:        {"hunter2"},
+		"env('DB_PASSWORD', default='§')":  {"hunter2"},
+		`builder.password("§")`:            {"hunter2"},
+		"variable \"db_password\" {\n  type    = string\n  default = \"§\"\n}": {"hunter2"},
+		"mysql --password § shop":        {"hunter2"},
+		"machine h login ann password §": {"hunter2", "swordfish"},
+		"password: §":                    {"abc.def123", "aB3<xY9!kLm2", `a\b'c9`, "Zq7[hunter2", "John.Smith1!"},
+		`#define WIFI_PASSWORD "§"`:      {"hunter2"},
+		`ALTER ROLE app PASSWORD '§';`:   {"hunter2"},
+		`process.env.DB_PASSWORD || "§"`: {"hunter2"},
+		"DB_PASSWORD=§":                  {"Zq7&b=hunter2", "aB3(xY9!kLm2", "a;b&c9", "Swordfish", "p@ss(1)"},
 	} {
 		for _, password := range passwords {
 			assertPasswordMasked(t, place, password)
@@ -109,6 +114,7 @@ func TestWhatIsNoPasswordIsLeftAlone(t *testing.T) {
 		`"@inquirer/password": ">=4.0.0"`, "acme,https://acme.com:8443,bob@acme.com", `isHidden ? "password" : "email"`, `<label for="password">email</label>`,
 		`password = os.environ["DB_PASSWORD"]`, "    password = read(", "  password: process.env.PW!,", `    password=getenv("PW",default=""),`,
 		`	secret: decodeHex("06a6b88c5853361a0610"),`, "	password = C.CString(*given)", "	password = fields[i+1]", "${DB_PASSWORD:+is-set2}",
+		"password: ${DB_PW:?is-missing1}", "password: ${DB_PW:-${OTHER}}",
 		"--password PASSWORD", "--password --port=80a", "--password string   the password", `identified: "a1b2"`, `is identified by "name"`,
 		"    self.password = password2", `"showPassword": "show"`, `'password' => 'required|min:8'`, `access_token = "user-{id}"`, `print("password " + a1 + ".")`,
 	} {
