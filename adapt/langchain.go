@@ -60,7 +60,7 @@ func LangChain(reg *toolbelt.Registry) []LangChainTool {
 
 // Name returns the tool's portable name.
 func (t LangChainTool) Name() string {
-	if isCalledBy("agents.(*OpenAIFunctionsAgent).functions") {
+	if !t.users.makesSeveralCalls.Load() && isCalledBy("agents.(*OpenAIFunctionsAgent).functions") {
 		t.users.makesSeveralCalls.Store(true)
 	}
 	return t.spec.PortableName()
@@ -69,7 +69,7 @@ func (t LangChainTool) Name() string {
 // Description includes the input schema, of which langchaingo's agents would
 // otherwise tell the model nothing.
 func (t LangChainTool) Description() string {
-	if isCalledBy("agents.toolDescriptions") {
+	if !t.users.makesOneCall.Load() && isCalledBy("agents.toolDescriptions") {
 		t.users.makesOneCall.Store(true)
 	}
 	return t.spec.Description + "\nThe input is one JSON object that meets this schema: " + string(t.spec.InputSchema)

@@ -113,7 +113,7 @@ func FixedSpecs(reg *toolbelt.Registry) ([]toolbelt.Spec, error) {
 
 // WholeAnswer is for adapters whose framework makes a final result's text the output of its
 // run. If res is a typed answer that was cut to the model's budget, it gets all of its value
-// as its text. One that can hold secrets stays as it is.
+// as its text. That is what the model wrote, and is not scrubbed. One with a secret field stays as it is.
 func WholeAnswer(spec toolbelt.Spec, res toolbelt.Result) toolbelt.Result {
 	if !spec.IsAnswer || !res.Final || !res.Truncated || spec.HasSecrets {
 		return res

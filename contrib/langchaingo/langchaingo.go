@@ -67,8 +67,8 @@ func (e *executor) Call(ctx context.Context, inputs map[string]any, opts ...chai
 	own.Agent = r
 	own.CallbacksHandler = r
 	outputs, err := own.Call(context.WithValue(ctx, runKey{e}, r), inputs, opts...)
-	if errors.Is(err, agents.ErrNotFinished) && r.final != nil { // it came in the last reply that is allowed
-		outputs[r.outputKey()] = *r.final
+	if final := r.finalText(); final != nil && errors.Is(err, agents.ErrNotFinished) { // it came in the last reply that is allowed
+		outputs[r.outputKey()] = *final
 		return outputs, nil
 	}
 	return outputs, err

@@ -108,6 +108,7 @@ func (d *draft) replace(before, after string, maxBytes int64) error {
 		return err
 	}
 	addedLines := strings.Split(added, "\n")
+	mayLosePasswords := d.mayLosePasswordsTo(added)
 
 	var out strings.Builder
 	c := cursor{rest: d.stored, lineEnd: firstLineEnd(d.stored), crOnly: text.EndsLinesWithCR(d.stored)}
@@ -119,7 +120,7 @@ func (d *draft) replace(before, after string, maxBytes int64) error {
 		}
 		start := from + at + head
 		removed := shownRemoved
-		if d.mayLosePasswordsTo(added) {
+		if mayLosePasswords {
 			removed = d.shown.GiveUpPasswords(start, start+len(removed))
 		}
 		splitsCharacter := start < len(d.plain) && !utf8.RuneStart(d.plain[start])

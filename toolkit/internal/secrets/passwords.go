@@ -133,9 +133,7 @@ func (n name) value(text []byte) candidate {
 		if setter.Match(n.spelled) {
 			return literalAt(text, n.end+len(`("`), plainWord)
 		}
-	case leads(beforeLiteral):
-		return literalAt(text, start, plainWord)
-	case leads(beforeVariableDefault):
+	case leads(beforeLiteral), leads(beforeVariableDefault):
 		return literalAt(text, start, plainWord)
 	case leads(beforePairedValue):
 		if isQuote[text[start-1]] == 1 {
@@ -228,7 +226,7 @@ func (n name) bareValue(text []byte, start int) candidate {
 	isPrintedField := operator == ":" && isUpper[n.spelled[0]] == 1 && opensStruct.Match(n.lead) // as by Go's %+v
 	isInBlock := len(n.lead) > 0 && strings.Contains(operator, " =")
 	isCode := expression.Match(judged(whole)) || isInBlock && variable.Match(judged(whole))
-	if isSetting && (!isWellFormed(whole) || !isInBlock && dottedWithNumber.Match(judged(whole))) {
+	if isCode && isSetting && (!isWellFormed(whole) || !isInBlock && dottedWithNumber.Match(judged(whole))) {
 		isCode = false
 	}
 	if !isSetting && (isTight || isPrintedField) {
@@ -267,7 +265,12 @@ func parameterLength(value []byte) int {
 func isWellFormed(value []byte) bool {
 	open := 0
 	for _, c := range value {
-		open += strings.Count("([{", string(c)) - strings.Count(")]}", string(c))
+		switch c {
+		case '(', '[', '{':
+			open++
+		case ')', ']', '}':
+			open--
+		}
 	}
 	code, _, _ := bytes.Cut(value, []byte(`"`)) // a string constant may hold anything
 	goesOn := len(value) > 0 && strings.IndexByte("([{,", value[len(value)-1]) >= 0
